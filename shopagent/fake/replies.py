@@ -1,0 +1,97 @@
+"""What a fake model is asked, and what it can answer."""
+
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+Block = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Reply:
+    blocks: list[Block]
+    stop_reason: str
+    usage: tuple[int, int] | None  # Tokens in and out; None estimates them from the text.
+
+
+def reply(
+    *parts: str | Block, stop_reason: str | None = None, usage: tuple[int, int] | None = None
+) -> Reply:
+    """One reply, made of text and calls: `reply("Let me look.", call("weather", city="Oslo"))`."""
+    blocks = [{"type": "text", "text": part} if isinstance(part, str) else part for part in parts]
+    has_calls = any(block["type"] == "tool_use" for block in blocks)
+    return Reply(blocks, stop_reason or ("tool_use" if has_calls else "end_turn"), usage)
+
+
+def call(name: str, /, **tool_input: Any) -> Block:
+    """The part of a reply that asks for a tool."""
+    return {"type": "tool_use", "name": name, "input": tool_input}
+
+
+@dataclass(frozen=True)
+class ToolResult:
+    """A call that the model made earlier, with what came back."""
+
+    name: str
+    input: dict[str, Any]
+    value: Any  # Parsed, if it was sent as JSON.
+    is_error: bool
+
+    @property
+    def error(self) -> str | None:
+        """What went wrong, or None for a success."""
+        if isinstance(self.value, dict) and "error" in self.value:
+            return str(self.value["error"])
+        return str(self.value) if self.is_error else None
+
+    def get(self, key: str) -> Any:
+        """One field of the result, or None: an unfinished tool may return anything."""
+        return self.value.get(key) if isinstance(self.value, dict) else None
+
+
+@dataclass(frozen=True)
+class Request:
+    """One request, as the API would receive it."""
+
+    body: dict[str, Any]
+
+    @property
+    def messages(self) -> list[dict[str, Any]]:
+        return list(self.body["messages"])
+
+    @property
+    def turn(self) -> int:
+        """How many replies the model has already given in this conversation."""
+        return sum(message["role"] == "assistant" for message in self.messages)
+
+    def offers(self, name: str) -> bool:
+        return any(tool.get("name") == name for tool in self.body.get("tools") or [])
+
+    def results(self, name: str | None = None) -> list[ToolResult]:
+        """The results so far, oldest first, of one tool or of all."""
+        blocks = [block for message in self.messages for block in blocks_of(message)]
+        calls = {block["id"]: block for block in blocks if block["type"] == "tool_use"}
+        results = [
+            ToolResult(asked["name"], asked["input"], _parsed(block), bool(block.get("is_error")))
+            for block in blocks
+            if block["type"] == "tool_result" and (asked := calls.get(block["tool_use_id"]))
+        ]
+        return [result for result in results if name in (None, result.name)]
+
+
+# A function of the request, or a script: a list of replies, one for each turn.
+Model = Callable[[Request], Reply] | Sequence[Reply]
+
+
+def blocks_of(message: dict[str, Any]) -> list[Block]:
+    content = message.get("content") or []
+    return [{"type": "text", "text": content}] if isinstance(content, str) else list(content)
+
+
+def _parsed(result: Block) -> Any:
+    text = "".join(block.get("text", "") for block in blocks_of(result))
+    try:
+        return json.loads(text)
+    except ValueError:
+        return text
