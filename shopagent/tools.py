@@ -43,7 +43,7 @@ def run_tools(
     A call that fails gets an error result, so the model can recover and the other calls still
     run. In a test, `raise_errors=True` lets a bug in a tool stop the run.
     """
-    results = []
+    results: list[dict[str, Any]] = []
     for call in content:
         if call.type != "tool_use":
             continue
