@@ -1,21 +1,63 @@
-"""Which model a lesson file talks to."""
+"""Which model a lesson file talks to: the fake, unless SHOPAGENT_MODEL names a real one."""
 
 from __future__ import annotations
 
+import os
+import re
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from shopagent.errors import SetupError
 from shopagent.fake import Model, fake_client
 from shopagent.prices import FAKE_MODEL
 
 if TYPE_CHECKING:
     from anthropic import Anthropic
 
+SETTING = "SHOPAGENT_MODEL"
+ANTHROPIC_API = "https://api.anthropic.com"
+
+
+@dataclass(frozen=True)
+class RealModel:
+    name: str
+    address: str
+
+    def client(self) -> Anthropic:
+        """A client that prints nothing, and raises SetupError when the set-up is at fault."""
+        from shopagent.live import live_client
+
+        return live_client(self.address)
+
+
+def real_model() -> RealModel | None:
+    """The model that the setting names, if any. A key alone chooses nothing."""
+    setting = os.environ.get(SETTING, "").strip()
+    return parse_model(setting) if setting else None
+
+
+def parse_model(setting: str) -> RealModel:
+    """Read `name` or `name@address`. A local model's name may itself hold an @ or a colon."""
+    if re.fullmatch(r"[\w.-]+", setting):
+        return RealModel(setting, ANTHROPIC_API)
+    host = r"(?:[\w.-]+|\[[0-9a-f:]+\])(?::\d{1,5})?"
+    # The SDK adds the /v1 that other clients want written out.
+    found = re.fullmatch(rf"(.+)@(https?://{host}(?:/[\w./-]*?)??)(?:/v1)?/?", setting, re.ASCII)
+    if not found:
+        raise SetupError(
+            f"Cannot read the choice of model. Set {SETTING} to a name, such as claude-sonnet-5-6, "
+            "or to a name and a server, such as qwen3@http://localhost:11434"
+        )
+    return RealModel(found[1], found[2])
+
 
 def connect(fake_model: Model) -> Anthropic:
-    """A real SDK client, served by `fake_model`."""
-    return fake_client(fake_model)
+    """A real SDK client, served by `fake_model` unless the setting names a real model."""
+    model = real_model()
+    return model.client() if model else fake_client(fake_model)
 
 
 def model_name() -> str:
     """The name to pass as `model=` with the client that `connect` gives."""
-    return FAKE_MODEL
+    model = real_model()
+    return model.name if model else FAKE_MODEL

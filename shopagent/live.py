@@ -1,0 +1,89 @@
+"""A client for a real server, which names the cause when the set-up is at fault."""
+
+import os
+from typing import Any
+
+import anthropic
+from anthropic.types import Message
+
+from shopagent.clients import sealed_options
+from shopagent.connection import ANTHROPIC_API
+from shopagent.errors import SetupError
+
+
+class LiveClient(anthropic.Anthropic):
+    """The SDK's client. A request that is itself at fault still raises the SDK's own error."""
+
+    def request(self, cast_to: Any, options: Any, **more: Any) -> Any:
+        address = str(self.base_url).rstrip("/")
+        try:
+            result = super().request(cast_to, options, **more)
+        except anthropic.APIError as error:  # Only after the SDK's retries.
+            body = options.json_data if isinstance(options.json_data, dict) else {}
+            if cause := _cause(error, address, body.get("model")):
+                raise SetupError(cause) from None
+            raise
+        # The SDK hands on whatever a server answered, even a web page.
+        if cast_to is Message and _is_no_reply(result):
+            raise SetupError(f"The server at {address} answered, but not in the Messages API.")
+        return result
+
+
+def live_client(address: str, **http_options: Any) -> LiveClient:
+    """Only Anthropic's own address gets the key, and only it is reached through a proxy."""
+    is_anthropic = address == ANTHROPIC_API
+    options = {"api_key": _key(), "base_url": address} if is_anthropic else sealed_options(address)
+    http = anthropic.DefaultHttpxClient(
+        trust_env=is_anthropic, follow_redirects=False, **http_options
+    )
+    return LiveClient(http_client=http, **options)
+
+
+def _key() -> str:
+    key = os.environ.get("ANTHROPIC_API_KEY", "").strip()
+    if not key:
+        raise SetupError("The Anthropic API needs a key, and ANTHROPIC_API_KEY is not set.")
+    if not (key.isascii() and key.isprintable()):
+        raise SetupError("ANTHROPIC_API_KEY holds a character that no key has. Copy it again.")
+    return key
+
+
+def _is_no_reply(result: object) -> bool:
+    if isinstance(result, Message):
+        return not isinstance(result.content, list) or result.usage is None
+    return result is None or isinstance(result, str | list)
+
+
+def _cause(error: anthropic.APIError, address: str, model: object) -> str | None:
+    if isinstance(error, anthropic.APIConnectionError):
+        advice = "Are you online?" if address == ANTHROPIC_API else "Is the server running?"
+        return f"No answer from {address}. {advice} ({_said(error)})"
+    if not isinstance(error, anthropic.APIStatusError):
+        return None
+    said = f"({error.status_code}: {_said(error)})"
+    match error.status_code:
+        case 401 if address == ANTHROPIC_API:
+            return f"{address} refused the key in ANTHROPIC_API_KEY. {said}"
+        case 401:
+            return f"{address} wants a key, and keys go only to the Anthropic API. {said}"
+        case 404:
+            return f"{address} has no model named {model}, or no Messages API. {said}"
+        case 400 if "credit balance" in said or "usage limits" in said:
+            return f"The account at {address} cannot pay for this request. {said}"
+        case 400 | 413 | 422:
+            return None
+        case 429 | 503 | 529:
+            return f"{address} is too busy for now. Wait a little and run again. {said}"
+        case _:
+            return f"{address} could not serve {model}. {said}"
+
+
+def _said(error: anthropic.APIError) -> str:
+    """The server's own words, on one short line."""
+    match error.body:
+        case {"error": {"message": str(words)}} | {"error": str(words)}:
+            pass
+        case _:
+            words = error.message
+    printable = "".join(letter if letter.isprintable() else " " for letter in words[:200])
+    return " ".join(printable.split())
