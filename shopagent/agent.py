@@ -86,8 +86,8 @@ def run_agent(
 
         results = run_tools(reply.content, tools, functions, show=show, raise_errors=raise_errors)
         # Appended after the results: editing an earlier message would break the conversation.
-        reminder = {"type": "text", "text": _reminder(run)}
-        run.messages.append({"role": "user", "content": [*results, reminder]})
+        reminder = [{"type": "text", "text": _reminder(run)}] if run.answer is None else []
+        run.messages.append({"role": "user", "content": results + reminder})
 
     return stop("finish", "the agent called finish")
 

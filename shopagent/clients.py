@@ -1,6 +1,8 @@
 """SDK clients that take nothing from the environment. Importing this module imports the SDK."""
 
 import os
+import threading
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Any
 
@@ -13,10 +15,42 @@ Handler = Callable[[httpx2.Request], httpx2.Response]
 
 NO_KEY = "no-key-needed"
 NOWHERE = "http://offline.invalid"
+PASSED_ON = "shopagent.passed_on"  # Marks a request that a recorder sends to the real server.
 
 
 class HandlerError(SetupError, anthropic.AnthropicError):
     """A SetupError raised behind a client. The SDK retries and hides any error but its own."""
+
+
+class ServedModel(ABC):
+    """A script, a recorder or a replay: something in this process that answers SDK clients."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self._failure: str | None = None
+        self._one_at_a_time = threading.Lock()
+
+    def client(self) -> anthropic.Anthropic:
+        return offline_client(self.handle)
+
+    def async_client(self) -> anthropic.AsyncAnthropic:
+        return offline_async_client(self.handle)
+
+    def handle(self, request: httpx2.Request) -> httpx2.Response:
+        try:
+            with self._one_at_a_time:
+                return self.answer(request)
+        except SetupError as error:
+            self._failure = self._failure or str(error)
+            raise HandlerError(str(error)) from None
+
+    def finish(self) -> None:
+        """Raise if the run went wrong, even where the program caught the error and went on."""
+        if self._failure:
+            raise SetupError(self._failure)
+
+    @abstractmethod
+    def answer(self, request: httpx2.Request) -> httpx2.Response: ...
 
 
 def offline_client(handler: Handler) -> anthropic.Anthropic:

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import os
 import re
+import sys
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from shopagent.customer import customer
 from shopagent.errors import SetupError
 from shopagent.fake import Model, fake_client
-from shopagent.prices import FAKE_MODEL
+from shopagent.prices import FAKE_MODEL, PRICES, SONNET, STAND_INS, known_price
 
 if TYPE_CHECKING:
     from anthropic import Anthropic
@@ -45,7 +47,7 @@ def parse_model(setting: str) -> RealModel:
     found = re.fullmatch(rf"(.+)@(https?://{host}(?:/[\w./-]*?)??)(?:/v1)?/?", setting, re.ASCII)
     if not found:
         raise SetupError(
-            f"Cannot read the choice of model. Set {SETTING} to a name, such as claude-sonnet-5-6, "
+            f"Cannot read the choice of model. Set {SETTING} to a name, such as {SONNET}, "
             "or to a name and a server, such as qwen3@http://localhost:11434"
         )
     return RealModel(found[1], found[2])
@@ -54,10 +56,26 @@ def parse_model(setting: str) -> RealModel:
 def connect(fake_model: Model) -> Anthropic:
     """A real SDK client, served by `fake_model` unless the setting names a real model."""
     model = real_model()
-    return model.client() if model else fake_client(fake_model)
+    customer.is_present = model is not None
+    return _reporting_client(model) if model else fake_client(fake_model)
 
 
 def model_name() -> str:
     """The name to pass as `model=` with the client that `connect` gives."""
     model = real_model()
     return model.name if model else FAKE_MODEL
+
+
+def _reporting_client(model: RealModel) -> Anthropic:
+    from shopagent.live import live_client
+    from shopagent.meter import Meter
+
+    price = known_price(model.name)
+    client = live_client(model.address, event_hooks={"response": [Meter(price)]})
+    notice = f"Using {model.name} at {model.address}."
+    if price is None and model.address != ANTHROPIC_API:
+        # Your own server is probably free, but it may pass requests on to one that is not.
+        STAND_INS[model.name] = PRICES[SONNET]
+        notice += f" Its price is unknown, so a cost budget counts it at the price of {SONNET}."
+    print(notice, file=sys.stderr)
+    return client

@@ -4,34 +4,42 @@ import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 
+Answer = bool | Callable[[str], bool] | None
+
 
 @dataclass
-class _Customer:
-    answer: bool | Callable[[str], bool] | None = None
+class Customer:
+    answer: Answer = None
     silent: bool = False
+    is_present: bool = False  # With a real model, whoever runs the program is the customer.
 
 
-_customer = _Customer()
+customer = Customer()
 
 
-def set_customer(answer: bool | Callable[[str], bool] | None, *, silent: bool = False) -> None:
+def set_customer(answer: Answer, *, silent: bool = False) -> None:
     """Script the answer to every later question: True, False, or a function of the question.
 
     None hands the questions back to the keyboard. A silent customer prints nothing.
     """
-    _customer.answer, _customer.silent = answer, silent
+    if not (answer is None or isinstance(answer, bool) or callable(answer)):
+        raise TypeError(f"A customer answers True or False, not {answer!r}.")  # "no" is truthy.
+    customer.answer, customer.silent = answer, silent
 
 
 def customer_confirms(question: str) -> bool:
     """Ask the customer a yes-or-no question. The model can neither see nor answer it."""
-    if not _customer.silent:
+    answer = None if customer.is_present and not customer.silent else customer.answer
+    if answer is None or not customer.silent:
         print(f"Customer is asked: {question}")
-    if _customer.answer is None:
+    if answer is None:
         agreed = _ask_at_keyboard()
     else:
-        agreed = _customer.answer(question) if callable(_customer.answer) else _customer.answer
+        agreed = answer(question) if callable(answer) else answer
+    if not isinstance(agreed, bool):
+        raise TypeError(f"A customer answers True or False, not {agreed!r}.")
     sys.audit("shopagent.question", question, agreed)  # Lets a check see what was asked.
-    if not _customer.silent:
+    if not customer.silent:
         print(f"Customer answers: {'yes' if agreed else 'no'}")
     return agreed
 
@@ -40,4 +48,5 @@ def _ask_at_keyboard() -> bool:
     try:
         return input("Type yes or no: ").strip().lower() in ("y", "yes")
     except EOFError:  # Nobody is there, and only a yes is a yes.
+        print()
         return False

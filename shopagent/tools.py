@@ -76,10 +76,11 @@ def _run_call(call: ToolUseBlock, tools: Sequence[Tool], functions: Functions) -
 
 
 def _as_text(name: str, result: object) -> str:
-    if isinstance(result, str):
-        return result
     try:
-        return json.dumps(result, ensure_ascii=False, allow_nan=False)
+        is_text = isinstance(result, str)
+        text = str(result) if is_text else json.dumps(result, ensure_ascii=False, allow_nan=False)
+        text.encode()  # Half a Unicode character, as in some file names, cannot be sent.
+        return text
     except (TypeError, ValueError) as error:
         raise TypeError(f"{name} returned a result that cannot become JSON: {error}") from None
 

@@ -1,6 +1,26 @@
 """A fake model behind the real SDK. Its replies are authored; no model wrote them at run time."""
 
-from shopagent.fake.replies import Model, Reply, Request, call, reply
-from shopagent.fake.server import fake_client
+from shopagent.fake.client import fake_async_client, fake_client
+from shopagent.fake.replies import (
+    Model,
+    Reply,
+    Request,
+    call,
+    dropped_connection,
+    http_error,
+    reply,
+    thinking,
+)
 
-__all__ = ["Model", "Reply", "Request", "call", "fake_client", "reply"]
+__all__ = [
+    "Model",
+    "Reply",
+    "Request",
+    "call",
+    "dropped_connection",
+    "fake_async_client",
+    "fake_client",
+    "http_error",
+    "reply",
+    "thinking",
+]

@@ -20,6 +20,9 @@ def reply(
 ) -> Reply:
     """One reply, made of text and calls: `reply("Let me look.", call("weather", city="Oslo"))`."""
     blocks = [{"type": "text", "text": part} if isinstance(part, str) else part for part in parts]
+    for block in blocks:
+        if not is_block(block):
+            raise TypeError(f"A reply is made of text, call(...) and thinking(...), not {block!r}.")
     has_calls = any(block["type"] == "tool_use" for block in blocks)
     return Reply(blocks, stop_reason or ("tool_use" if has_calls else "end_turn"), usage)
 
@@ -27,6 +30,29 @@ def reply(
 def call(name: str, /, **tool_input: Any) -> Block:
     """The part of a reply that asks for a tool."""
     return {"type": "tool_use", "name": name, "input": tool_input}
+
+
+def thinking(text: str = "", *, redacted: bool = False) -> Block:
+    """The part of a reply that a program must send back untouched. Its text is often empty."""
+    return {"type": "redacted_thinking"} if redacted else {"type": "thinking", "thinking": text}
+
+
+@dataclass(frozen=True)
+class Failure:
+    """What a request gets in place of a reply."""
+
+    status: int | None  # None: the connection breaks first.
+
+
+def http_error(status: int) -> Failure:
+    """An error from the API, such as 429 (too many requests) or 529 (overloaded)."""
+    if status not in range(400, 600):
+        raise ValueError(f"An HTTP error has a status from 400 to 599. This one is {status!r}.")
+    return Failure(status)
+
+
+def dropped_connection() -> Failure:
+    return Failure(None)
 
 
 @dataclass(frozen=True)
@@ -81,7 +107,11 @@ class Request:
 
 
 # A function of the request, or a script: a list of replies, one for each turn.
-Model = Callable[[Request], Reply] | Sequence[Reply]
+Model = Callable[[Request], Reply | Failure] | Sequence[Reply | Failure]
+
+
+def is_block(value: object) -> bool:
+    return isinstance(value, dict) and isinstance(value.get("type"), str)
 
 
 def blocks_of(message: dict[str, Any]) -> list[Block]:

@@ -1,0 +1,114 @@
+"""The file that a recording is kept in. It has no place for a header, so it can hold no key."""
+
+import json
+import uuid
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import httpx2
+from jsonschema import Draft202012Validator
+from jsonschema.exceptions import best_match
+
+from shopagent.errors import SetupError
+
+FORMAT = "shopagent-recording"
+VERSION = 1
+MAX_MEGABYTES = 50
+
+MEDIA_TYPES = {False: "application/json", True: "text/event-stream"}
+
+Exchange = dict[str, Any]
+
+
+def _object(**properties: Any) -> dict[str, Any]:
+    return {"type": "object", "properties": properties, "required": list(properties)}
+
+
+_TEXT = {"type": "string"}
+_EXCHANGE = _object(
+    request=_object(method=_TEXT, path=_TEXT, body={}),
+    response=_object(
+        status={"type": "integer", "minimum": 200, "maximum": 599},
+        stream={"type": "boolean"},
+        lines={"type": "array", "items": _TEXT},
+    ),
+)
+_FILE = _object(model=_TEXT, exchanges={"type": "array", "items": _EXCHANGE})
+
+
+@dataclass
+class Recording:
+    model: str
+    exchanges: list[Exchange]
+
+
+def request_entry(request: httpx2.Request) -> dict[str, Any]:
+    if request.content and "json" not in request.headers.get("content-type", ""):
+        raise SetupError(f"Only JSON requests can be recorded, and {request.url.path} is not one.")
+    # From /v1 on: what stands before it belongs to the server's address.
+    path = "/v1/" + request.url.raw_path.decode().split("/v1/", 1)[-1]
+    body = json.loads(request.content) if request.content else None
+    return {"method": request.method, "path": path, "body": body}
+
+
+def response_entry(response: httpx2.Response) -> dict[str, Any]:
+    # The body is kept as the text that came, not as parsed JSON, so that its bytes come back.
+    text = response.read().decode(errors="surrogateescape")
+    is_stream = MEDIA_TYPES[True] in response.headers.get("content-type", "")
+    return {"status": response.status_code, "stream": is_stream, "lines": text.split("\n")}
+
+
+def as_response(entry: dict[str, Any]) -> httpx2.Response:
+    content = "\n".join(entry["lines"]).encode(errors="surrogateescape")
+    headers = {"content-type": MEDIA_TYPES[entry["stream"]], "x-should-retry": "false"}
+    return httpx2.Response(entry["status"], content=content, headers=headers)
+
+
+def save(recording: Recording, path: Path) -> None:
+    """Write beside the file, then swap, so that an earlier recording is never half replaced."""
+    data = {"format": FORMAT, "version": VERSION, **vars(recording)}
+    text = json.dumps(data, indent=2, ensure_ascii=False) + "\n"
+    content = text.encode(errors="backslashreplace")  # A stray byte becomes a JSON escape.
+    if len(content) > MAX_MEGABYTES * 1_000_000:
+        raise SetupError(f"The run was not saved: a recording holds at most {MAX_MEGABYTES} MB.")
+    draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
+    try:
+        try:
+            draft.write_bytes(content)
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise SetupError(f"Cannot write the recording {path}: {error.strerror}.") from None
+
+
+def load(path: Path) -> Recording:
+    try:
+        if path.stat().st_size > MAX_MEGABYTES * 1_000_000:
+            raise SetupError(f"{path} is too large: a recording holds at most {MAX_MEGABYTES} MB.")
+        data = json.loads(path.read_text(encoding="utf-8-sig"))
+    except FileNotFoundError:
+        raise SetupError(f"There is no recording at {path}. Record the run first.") from None
+    except OSError as error:
+        raise SetupError(f"Cannot read the recording {path}: {error.strerror}.") from None
+    except (ValueError, RecursionError) as error:
+        raise _damaged(path, f"it is not JSON in UTF-8 ({error})") from None
+
+    if not isinstance(data, dict) or data.get("format") != FORMAT:
+        raise SetupError(f"{path} is not a shopagent recording.")
+    version = data.get("version")
+    if isinstance(version, int) and version > VERSION:
+        raise SetupError(
+            f"{path} has format version {version}, and this shopagent reads version {VERSION}. "
+            "Update shopagent, or record the run again."
+        )
+    if version != VERSION:
+        raise _damaged(path, f"its version is {version!r}")
+    if problem := best_match(Draft202012Validator(_FILE).iter_errors(data)):
+        raise _damaged(path, f"at {problem.json_path}, {problem.message[-120:]}")
+    return Recording(data["model"], data["exchanges"])
+
+
+def _damaged(path: Path, how: str) -> SetupError:
+    return SetupError(f"The recording {path} is damaged: {how}. Restore it, or record it again.")

@@ -1,0 +1,79 @@
+"""Answer each request from a recording. There is no way from here to a network."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import zip_longest
+from pathlib import Path
+from typing import Any
+
+import httpx2
+
+from shopagent.clients import ServedModel
+from shopagent.errors import SetupError
+from shopagent.recording.file import as_response, load, request_entry
+
+ABSENT = object()
+
+
+class Player(ServedModel):
+    def __init__(self, path: Path) -> None:
+        recording = load(path)
+        super().__init__(recording.model)
+        self._path, self._exchanges = path, recording.exchanges
+        self._played = 0
+
+    def answer(self, request: httpx2.Request) -> httpx2.Response:
+        number = self._played + 1
+        if number > len(self._exchanges):
+            raise SetupError(
+                f"The recording {self._path} has run out: this is request {number}, and it holds "
+                f"{len(self._exchanges)}. If the run is meant to be longer, record it again."
+            )
+        exchange = self._exchanges[self._played]
+        if difference := next(_differences(exchange["request"], request_entry(request)), None):
+            raise SetupError(
+                f"Request {number} differs from the recording {self._path} at {difference}\n"
+                "If the change is meant, record the run again."
+            )
+        self._played = number
+        return as_response(exchange["response"])
+
+    def finish(self) -> None:
+        super().finish()
+        if self._played < len(self._exchanges):
+            raise SetupError(
+                f"The run ended after {self._played} of the {len(self._exchanges)} requests in "
+                f"{self._path}. If it is meant to be shorter, record it again."
+            )
+
+
+@contextmanager
+def replay(path: str | Path) -> Iterator[ServedModel]:
+    """Serve a recorded run. The block must make the same requests, in order, and all of them."""
+    player = Player(Path(path))
+    yield player
+    player.finish()
+
+
+def _differences(recorded: Any, sent: Any, place: str = "") -> Iterator[str]:
+    if isinstance(recorded, dict) and isinstance(sent, dict):
+        for key in recorded | sent:
+            inner = f"{place}.{key}" if place else key
+            yield from _differences(recorded.get(key, ABSENT), sent.get(key, ABSENT), inner)
+    elif isinstance(recorded, list) and isinstance(sent, list):
+        for index, (old, new) in enumerate(zip_longest(recorded, sent, fillvalue=ABSENT)):
+            yield from _differences(old, new, f"{place}[{index}]")
+    elif recorded != sent or isinstance(recorded, bool) != isinstance(sent, bool):  # True == 1
+        old, new = _shown(recorded), _shown(sent)
+        same = next((i for i, (a, b) in enumerate(zip_longest(old, new)) if a != b), 0)
+        start = max(0, same - 60)
+        yield f"{place}\n  recorded: {_excerpt(old, start)}\n  sent:     {_excerpt(new, start)}"
+
+
+def _shown(value: object) -> str:
+    return "nothing" if value is ABSENT else repr(value)
+
+
+def _excerpt(text: str, start: int) -> str:
+    end = start + 160
+    return ("..." if start else "") + text[start:end] + ("..." if end < len(text) else "")

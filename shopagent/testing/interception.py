@@ -1,0 +1,43 @@
+"""Serve clients that an application builds for itself, even ones built before the test began."""
+
+from typing import Any
+
+import anthropic
+import httpx2
+import pytest
+
+from shopagent.clients import NO_KEY, PASSED_ON, ServedModel
+
+
+def serve_every_client(model: ServedModel, monkeypatch: pytest.MonkeyPatch) -> None:
+    """Send the SDK's requests to `model` in place of the network. Other HTTP is left alone."""
+    send = httpx2.HTTPTransport.handle_request
+    send_async = httpx2.AsyncHTTPTransport.handle_async_request
+
+    def is_ours(request: httpx2.Request) -> bool:
+        # What a recorder passes on has to go out.
+        return "anthropic-version" in request.headers and PASSED_ON not in request.extensions
+
+    def handle(transport: Any, request: httpx2.Request) -> httpx2.Response:
+        if not is_ours(request):
+            return send(transport, request)
+        request.read()
+        return model.handle(request)
+
+    async def handle_async(transport: Any, request: httpx2.Request) -> httpx2.Response:
+        if not is_ours(request):
+            return await send_async(transport, request)
+        await request.aread()
+        return model.handle(request)
+
+    monkeypatch.setattr(httpx2.HTTPTransport, "handle_request", handle)
+    monkeypatch.setattr(httpx2.AsyncHTTPTransport, "handle_async_request", handle_async)
+    monkeypatch.setenv("ANTHROPIC_API_KEY", NO_KEY)
+    for client_class in (anthropic.Anthropic, anthropic.AsyncAnthropic):
+        monkeypatch.setattr(client_class, "auth_headers", _with_a_key(client_class))
+
+
+def _with_a_key(client_class: Any) -> property:
+    """A client that was built with no key would refuse to send anything."""
+    own_headers = client_class.auth_headers.fget
+    return property(lambda client: own_headers(client) or {"Authorization": f"Bearer {NO_KEY}"})
