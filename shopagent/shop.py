@@ -1,6 +1,7 @@
 """The shop: a small SQLite database in a real file."""
 
 import sqlite3
+import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -54,6 +55,7 @@ def open_shop(
             "If the file is your own, rename it or run from another folder."
         ) from None
     db.row_factory = sqlite3.Row
+    sys.audit("shopagent.shop")  # Lets a check see the rows that a run starts from.
     return db
 
 
