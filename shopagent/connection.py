@@ -40,17 +40,26 @@ def real_model() -> RealModel | None:
 
 def parse_model(setting: str) -> RealModel:
     """Read `name` or `name@address`. A local model's name may itself hold an @ or a colon."""
-    if re.fullmatch(r"[\w.-]+", setting):
+    if re.fullmatch(r"[\w.-]+", setting) and not setting.startswith("sk-"):
         return RealModel(setting, ANTHROPIC_API)
-    host = r"(?:[\w.-]+|\[[0-9a-f:]+\])(?::\d{1,5})?"
-    # The SDK adds the /v1 that other clients want written out.
-    found = re.fullmatch(rf"(.+)@(https?://{host}(?:/[\w./-]*?)??)(?:/v1)?/?", setting, re.ASCII)
-    if not found:
-        raise SetupError(
+    name, _, address = setting.rpartition("@")
+    if not (name and _is_address(address)):
+        raise SetupError(  # The setting is not repeated: it may be a key in the wrong place.
             f"Cannot read the choice of model. Set {SETTING} to a name, such as {SONNET}, "
             "or to a name and a server, such as qwen3@http://localhost:11434"
         )
-    return RealModel(found[1], found[2])
+    # The SDK adds the /v1 that other clients want written out.
+    return RealModel(name, address.rstrip("/").removesuffix("/v1"))
+
+
+def _is_address(text: str) -> bool:
+    import httpx2
+
+    try:
+        url = httpx2.URL(text)
+    except httpx2.InvalidURL:
+        return False
+    return url.scheme in ("http", "https") and bool(url.host) and 0 < (url.port or 80) < 2**16
 
 
 def connect(fake_model: Model) -> Anthropic:

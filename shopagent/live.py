@@ -1,6 +1,8 @@
 """A client for a real server, which names the cause when the set-up is at fault."""
 
+import json
 import os
+import re
 from typing import Any
 
 import anthropic
@@ -23,9 +25,11 @@ class LiveClient(anthropic.Anthropic):
             if cause := _cause(error, address, body.get("model")):
                 raise SetupError(cause) from None
             raise
+        except json.JSONDecodeError:
+            raise _wrong_api(address) from None
         # The SDK hands on whatever a server answered, even a web page.
         if cast_to is Message and _is_no_reply(result):
-            raise SetupError(f"The server at {address} answered, but not in the Messages API.")
+            raise _wrong_api(address)
         return result
 
 
@@ -48,9 +52,14 @@ def _key() -> str:
     return key
 
 
+def _wrong_api(address: str) -> SetupError:
+    return SetupError(f"The server at {address} answered, but not in the Messages API.")
+
+
 def _is_no_reply(result: object) -> bool:
     if isinstance(result, Message):
-        return not isinstance(result.content, list) or result.usage is None
+        counts = [getattr(result.usage, name, None) for name in ("input_tokens", "output_tokens")]
+        return not isinstance(result.content, list) or None in counts
     return result is None or isinstance(result, str | list)
 
 
@@ -68,6 +77,8 @@ def _cause(error: anthropic.APIError, address: str, model: object) -> str | None
             return f"{address} wants a key, and keys go only to the Anthropic API. {said}"
         case 404:
             return f"{address} has no model named {model}, or no Messages API. {said}"
+        case 400 if re.search(r"\bmodel\b.* not found", said):  # As llama.cpp's router puts it.
+            return f"{address} has no model named {model}. {said}"
         case 400 if "credit balance" in said or "usage limits" in said:
             return f"The account at {address} cannot pay for this request. {said}"
         case 400 | 413 | 422:

@@ -107,6 +107,11 @@ def load(path: Path) -> Recording:
         raise _damaged(path, f"its version is {version!r}")
     if problem := best_match(Draft202012Validator(_FILE).iter_errors(data)):
         raise _damaged(path, f"at {problem.json_path}, {problem.message[-120:]}")
+    try:
+        for exchange in data["exchanges"]:
+            as_response(exchange["response"])
+    except UnicodeError as error:
+        raise _damaged(path, f"a response cannot be sent ({error})") from None
     return Recording(data["model"], data["exchanges"])
 
 

@@ -1,0 +1,203 @@
+import asyncio
+import json
+from contextlib import suppress
+from pathlib import Path
+
+import anthropic
+import httpx2
+import pytest
+
+from shopagent import SetupError, run_loop
+from shopagent.recording import record, replay
+
+FILE = Path("run.json")
+
+
+def hello(question="Hello"):
+    return {"model": "tiny", "max_tokens": 9, "messages": [{"role": "user", "content": question}]}
+
+
+def raw_reply(model, **options):
+    with model.client().messages.with_streaming_response.create(**hello(), **options) as response:
+        return response.read()
+
+
+@pytest.fixture
+def recorded(server):
+    server.will_reply("Hi.")
+    with record(FILE, server.setting) as model:
+        raw_reply(model)
+    return FILE.read_bytes()
+
+
+def test_a_loop_with_thinking_replays_as_it_ran(server, weather, monkeypatch):
+    def run(model):
+        return run_loop(model.client(), "Hi", [weather], {"weather": str}, model=model.name)
+
+    blocks = [
+        {"type": "thinking", "thinking": "", "signature": "one"},
+        {"type": "redacted_thinking", "data": "two"},
+        {"type": "tool_use", "id": "x", "name": "weather", "input": {"city": "Łódź"}},
+    ]
+    server.will_reply(*blocks)
+    server.will_reply("Clear.")
+    monkeypatch.setenv("SHOPAGENT_MODEL", server.setting)
+    with record(FILE) as model:
+        live = run(model)
+    with replay(FILE) as model:
+        assert run(model) == live
+    assert len(server.requests) == 2
+    assert server.requests[1].body["messages"][1]["content"] == blocks
+    assert "Łódź" in FILE.read_text(encoding="utf-8")
+
+
+def test_replies_and_streams_come_back_byte_for_byte(server):
+    odd = b'{ "content" :[],\n "price":1.50, "stray":"\xff"}\n'
+    server.will_send(odd)
+    events = server.will_stream("Łódź \u2028🙂")
+    with record(FILE, server.setting) as model:
+        raw_reply(model)
+        raw_reply(model, stream=True)
+    with replay(FILE) as model:
+        assert [raw_reply(model), raw_reply(model, stream=True)] == [odd, events]
+
+
+def test_a_stream_replays_through_the_async_client(server):
+    async def text(model):
+        async with model.async_client().messages.stream(**hello()) as stream:
+            return await stream.get_final_text()
+
+    server.will_stream("Hi.")
+    with record(FILE, server.setting) as model:
+        asyncio.run(text(model))
+    with replay(FILE) as model:
+        assert asyncio.run(text(model)) == "Hi."
+
+
+def test_a_refusal_is_recorded_and_a_retry_is_not(server):
+    server.will_send({}, 529)
+    server.will_fail(400, "too long")
+    for mode in (record(FILE, server.setting), replay(FILE)):
+        with mode as model, pytest.raises(anthropic.BadRequestError, match="too long"):
+            raw_reply(model)
+    assert len(json.loads(FILE.read_bytes())["exchanges"]) == 1
+
+
+def test_no_key_or_header_is_stored(network, server, monkeypatch):
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "secret-key")
+    headers = {"anthropic-organization-id": "secret-account", "set-cookie": "secret-cookie"}
+    network.response = httpx2.Response(200, json=server.message([], "end_turn"), headers=headers)
+    with record(FILE, "claude-sonnet-5-6") as model:
+        raw_reply(model, extra_headers={"anthropic-beta": "secret-beta"})
+    assert network[0].headers["authorization"] == "Bearer secret-key"
+    assert network[0].headers["anthropic-beta"] == "secret-beta"
+    assert b"secret" not in FILE.read_bytes()
+
+
+def test_a_changed_request_shows_the_first_difference_and_stays_offline(
+    recorded, server, network, monkeypatch
+):
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "dummy")
+    monkeypatch.setenv("SHOPAGENT_MODEL", server.setting)
+    with pytest.raises(SetupError) as caught, replay(FILE) as model:
+        model.client().messages.create(**hello("Hello\xa0"))
+    assert str(caught.value).splitlines()[:3] == [
+        "Request 1 differs from the recording run.json at body.messages[0].content",
+        "  recorded: 'Hello'",
+        r"  sent:     'Hello\xa0'",
+    ]
+    assert network == []
+
+
+def test_shortening_never_hides_the_difference(server):
+    server.will_reply("Hi.")
+    with record(FILE, server.setting) as model:
+        raw_reply(model, system="a" * 500 + "OLD" + "z" * 500)
+    with pytest.raises(SetupError, match=r"(?s)aOLDz.*aNEWz") as caught, replay(FILE) as model:
+        raw_reply(model, system="a" * 500 + "NEW" + "z" * 500)
+    assert len(str(caught.value)) < 600
+
+
+def test_an_added_field_is_a_difference(recorded):
+    with pytest.raises(SetupError, match=r"system\s+recorded: nothing"), replay(FILE) as model:
+        raw_reply(model, system="New.")
+
+
+def test_one_request_too_many_says_that_the_recording_ran_out(recorded):
+    with pytest.raises(SetupError, match="run out: this is request 2"), replay(FILE) as model:
+        raw_reply(model)
+        raw_reply(model)
+
+
+def test_one_request_too_few_fails(recorded):
+    with pytest.raises(SetupError, match="after 0 of the 1 requests"), replay(FILE):
+        pass
+
+
+def test_a_mismatch_fails_even_if_the_program_swallows_it(recorded):
+    with pytest.raises(SetupError, match="differs"), replay(FILE) as model, suppress(Exception):
+        raw_reply(model, system="New.")
+
+
+def test_a_failed_run_leaves_the_earlier_recording(recorded, server):
+    server.will_reply("Something else.")
+    with pytest.raises(ZeroDivisionError), record(FILE, server.setting) as model:
+        raw_reply(model)
+        raise ZeroDivisionError
+    server.will_fail(404)
+    with pytest.raises(SetupError), record(FILE, server.setting) as model, suppress(Exception):
+        raw_reply(model)
+    with pytest.raises(SetupError, match="made no request"), record(FILE, server.setting):
+        pass
+    assert FILE.read_bytes() == recorded
+    assert list(Path().iterdir()) == [FILE]
+
+
+def test_recording_needs_an_explicit_choice_of_model(monkeypatch):
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "dummy")
+    with pytest.raises(SetupError, match="needs a real model"), record(FILE):
+        pass
+
+
+def test_a_place_that_cannot_be_written_is_refused_before_the_run(recorded, server):
+    for path in (".", FILE / "inner.json"):
+        with pytest.raises(SetupError, match="Cannot write"), record(path, server.setting):
+            pytest.fail("The run began.")
+
+
+def test_a_file_saved_with_a_bom_and_crlf_replays_the_same(recorded):
+    with replay(FILE) as model:
+        expected = raw_reply(model)
+    FILE.write_bytes(b"\xef\xbb\xbf" + recorded.replace(b"\n", b"\r\n"))
+    with replay(FILE) as model:
+        assert raw_reply(model) == expected
+
+
+@pytest.mark.parametrize(
+    ("damage", "words"),
+    [
+        (lambda old: old[:-40], "is damaged: it is not JSON"),
+        (lambda old: b"", "is damaged"),
+        (lambda old: b"[" * 100_000, "is damaged"),
+        (lambda old: old.decode().encode("utf-16"), "in UTF-8"),
+        (lambda old: b"[]", "not a shopagent recording"),
+        (lambda old: old.replace(b'"version": 1', b'"version": 2'), "Update shopagent"),
+        (lambda old: old.replace(b'"version": 1', b'"version": "1"'), "its version is '1'"),
+        (lambda old: old.replace(b'"lines"', b'"lions"'), "'lines' is a required"),
+        (lambda old: old.replace(b"200", b'"OK"'), r"exchanges\[0\].response.status"),
+        (lambda old: old.replace(b"Hi.", rb"\ud800"), "is damaged"),
+    ],
+)
+def test_a_damaged_or_newer_file_gets_a_clear_message(recorded, damage, words):
+    FILE.write_bytes(damage(recorded))
+    with pytest.raises(SetupError, match=words), replay(FILE):
+        pass
+
+
+def test_a_missing_or_huge_file_is_refused():
+    with pytest.raises(SetupError, match="no recording at"), replay(FILE):
+        pass
+    with FILE.open("wb") as file:
+        file.truncate(50_000_001)
+    with pytest.raises(SetupError, match="at most 50 MB"), replay(FILE):
+        pass
