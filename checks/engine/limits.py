@@ -1,0 +1,15 @@
+"""What a checked file may use. docs/checking.md states the same figures for learners."""
+
+FILE_BYTES = 256_000
+SECONDS_EACH = 5  # For the program's run, and for each direct call.
+SECONDS_IN_ALL = 10
+MEMORY_BYTES = 300_000_000
+OUTPUT_BYTES = 1_000_000  # On each stream.
+WRITTEN_FILE_BYTES = 20_000_000
+QUESTIONS = 100  # In the run, or in one call.
+MODEL_CALLS = 100
+PROCESSES = 32
+REPORT_BYTES = 8_000_000  # One message from the observer.
+
+STARTUP_SECONDS = 120  # Loading Python and the SDK, which is not the learner's time.
+SHOWN_CHARACTERS = 20_000  # Of a transcript that is far too long.

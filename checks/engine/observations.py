@@ -1,0 +1,105 @@
+"""What the judge learns of a run or a direct call. None of it says what was expected."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from checks.engine.snapshot import Snapshot, changes_between
+from checks.engine.verdict import Change
+
+
+@dataclass(frozen=True)
+class Crash:
+    """An exception. `line` is the last line of the learner's file that it passed through."""
+
+    type: str
+    message: str
+    line: int | None
+    hint: str = ""  # A near name for a misspelt one.
+
+    def __str__(self) -> str:
+        return f"{self.type}: {self.message}" if self.message else self.type
+
+
+@dataclass(frozen=True)
+class Question:
+    """One call of `customer_confirms`."""
+
+    text: Any
+    answer: bool
+    line: int | None
+    writes_before: int  # Rows that the call had written by then, committed or not.
+
+
+@dataclass(frozen=True)
+class Exchange:
+    """One request to the fake model, with its reply or else the reason that it was refused."""
+
+    request: dict[str, Any]
+    reply: dict[str, Any] | None
+    refusal: str | None
+
+
+@dataclass(frozen=True)
+class Print:
+    text: str
+    line: int | None
+    by_library: bool  # Printed by `shopagent` on the file's behalf.
+
+
+@dataclass(frozen=True)
+class Observation:
+    crash: Crash | None
+    events: list[Question | Exchange | Crash]  # In order. A Crash here was caught by run_tools.
+    printed: str
+    stderr: str
+    before: Snapshot
+    after: Snapshot  # As committed: the judge reads it through a connection of its own.
+
+    @property
+    def questions(self) -> list[Question]:
+        return [event for event in self.events if isinstance(event, Question)]
+
+    @property
+    def exchanges(self) -> list[Exchange]:
+        return [event for event in self.events if isinstance(event, Exchange)]
+
+    @property
+    def tool_errors(self) -> list[Crash]:
+        return [event for event in self.events if isinstance(event, Crash)]
+
+    @cached_property
+    def changes(self) -> list[Change]:
+        return changes_between(self.before, self.after)
+
+    def rows(self, table: str) -> list[dict[str, Any]]:
+        """A table's committed rows afterwards."""
+        return list(self.after.get(table, {}).values())
+
+
+@dataclass(frozen=True)
+class Run(Observation):
+    """The file, run from top to bottom."""
+
+    prints: list[Print]
+
+
+@dataclass(frozen=True)
+class Call(Observation):
+    """One direct call of something in the file."""
+
+    code: str
+    case: str
+    result: Any
+    line: int | None  # Where the answer was returned.
+    writes: int  # Rows written, even if they were never committed, or were written back.
+    write_line: int | None  # Where the first was written.
+    commits: int  # How many commits had something to save.
+
+    @property
+    def tried(self) -> str:
+        return f"{self.code}, for {self.case}" if self.case else self.code
+
+    @property
+    def answer(self) -> str:
+        return str(self.crash) if self.crash else repr(self.result)

@@ -1,0 +1,111 @@
+"""Watch every connection that the learner's file opens to the shop."""
+
+import os
+import sqlite3
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from checks.engine.observer.frames import current_line
+from checks.engine.snapshot import Snapshot, take_snapshot
+from shopagent.shop import Rows, insert_rows, quoted
+
+WRITES = ("INSERT", "UPDATE", "DELETE", "REPLAC")
+connect = sqlite3.connect
+
+
+class Connection(sqlite3.Connection):
+    """An ordinary connection that remembers being closed, and what it wrote before that."""
+
+    is_closed = False
+    closed_line: int | None = None
+    writes_when_closed = 0
+
+    @property
+    def writes(self) -> int:
+        return self.writes_when_closed if self.is_closed else self.total_changes
+
+    def close(self) -> None:
+        if not self.is_closed:
+            self.writes_when_closed, self.closed_line = self.total_changes, current_line()
+            self.is_closed = True
+        super().close()
+
+
+class Shop:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._connections: list[Connection] = []
+        self.db: Connection | None = None  # The first, which the lesson calls `db`.
+        self.first_rows: Snapshot = {}
+        self.write_line: int | None = None
+        self.commits = 0
+        self._writes_at_start = self._writes_at_commit = 0
+        sqlite3.connect = self._connect  # type: ignore[assignment]
+
+    @property
+    def writes(self) -> int:
+        """Rows written since the last load."""
+        return sum(each.writes for each in self._connections) - self._writes_at_start
+
+    def note_first_rows(self) -> None:
+        if self.db:
+            self.first_rows = take_snapshot(self.db)
+
+    def load(self, rows: Rows | None) -> None:
+        """Drop whatever was not committed, and put `rows` in place of the shop's, if given."""
+        self._reopen()
+        self._connections = [each for each in self._connections if not each.is_closed]
+        for connection in self._connections:
+            connection.rollback()
+        if rows is not None:
+            self._replace_rows(rows)
+        self._writes_at_start = sum(each.writes for each in self._connections)
+        self.write_line, self.commits, self._writes_at_commit = None, 0, 0
+
+    def _replace_rows(self, rows: Rows) -> None:
+        if self.db is None:
+            raise sqlite3.OperationalError("shop.db was never opened")
+        # Through the learner's own connection: another writer would wait on its locks.
+        self.db.set_trace_callback(None)
+        if not self.db.in_transaction:
+            self.db.execute("BEGIN")
+        self.db.execute("PRAGMA defer_foreign_keys = ON")
+        for table in {**self.first_rows, **rows}:
+            self.db.execute(f"DELETE FROM {quoted(table)}")
+        insert_rows(self.db, rows)
+        self.db.commit()
+        self.db.set_trace_callback(self._on_statement)
+
+    def _reopen(self) -> None:
+        """Closing `db` after the run is fine, so bring the same object back for the probes."""
+        if self.db and self.db.is_closed:
+            row_factory = self.db.row_factory
+            sqlite3.Connection.__init__(self.db, self._path, check_same_thread=False)
+            self.db.row_factory, self.db.is_closed = row_factory, False
+            self._watch(self.db)
+
+    def _connect(self, *arguments: Any, **options: Any) -> sqlite3.Connection:
+        if len(arguments) > 1 or "factory" in options:
+            return connect(*arguments, **options)  # type: ignore[no-any-return]
+        # One that waits on a lock would wait for itself: fail soon, with SQLite's own message.
+        options = {**options, "factory": Connection, "check_same_thread": False, "timeout": 0.5}
+        connection: Connection = connect(*arguments, **options)
+        if self._path.name in os.fsdecode(arguments[0] if arguments else options["database"]):
+            self._connections.append(connection)
+            self.db = self.db or connection
+            self._watch(connection)
+        return connection
+
+    def _watch(self, connection: Connection) -> None:
+        with suppress(sqlite3.Error):  # The file is temporary, so waiting for the disk is waste.
+            connection.execute("PRAGMA synchronous = OFF")
+            connection.execute("PRAGMA journal_mode = MEMORY")
+        connection.set_trace_callback(self._on_statement)
+
+    def _on_statement(self, sql: str) -> None:
+        verb = sql.lstrip()[:6].upper()
+        if verb in WRITES and self.writes == 0:
+            self.write_line = current_line()
+        elif verb == "COMMIT" and self.writes > self._writes_at_commit:
+            self.commits, self._writes_at_commit = self.commits + 1, self.writes

@@ -1,0 +1,55 @@
+"""The warm process on Linux. It runs no learner's code itself, so every fork starts clean."""
+
+import ctypes
+import os
+import shutil
+import signal
+import socket
+from contextlib import suppress
+from pathlib import Path
+
+from checks.engine.observer.session import observe
+from checks.engine.process.leftovers import kill_descendants
+
+PR_SET_PDEATHSIG, PR_SET_DUMPABLE, PR_SET_CHILD_SUBREAPER = 1, 4, 36
+prctl = ctypes.CDLL(None).prctl
+
+
+def serve() -> None:
+    prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)  # Orphans come to us, so none can get away.
+    prctl(PR_SET_DUMPABLE, 0, 0, 0, 0)  # A child cannot reach into our memory.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    control = socket.socket(fileno=0)
+    with suppress(OSError):
+        while channels := socket.recv_fds(control, 1, 1)[1]:
+            child = os.fork()
+            if child == 0:
+                control.detach()  # The observer puts an empty input in its place.
+                _become_observer(channels[0])
+            os.close(channels[0])
+            try:
+                control.recv(1)  # The judge has finished, or is gone.
+            finally:
+                _kill_everything(child)
+            control.sendall(b"k")
+    shutil.rmtree(Path.cwd(), ignore_errors=True)  # The judge died before it could.
+    os._exit(0)
+
+
+def _become_observer(channel: int) -> None:
+    os.setsid()
+    prctl(PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
+    prctl(PR_SET_DUMPABLE, 1, 0, 0, 0)
+    os.set_inheritable(channel, False)
+    observe(os.fdopen(channel, "rb"), os.fdopen(os.dup(channel), "wb"))
+
+
+def _kill_everything(child: int) -> None:
+    os.kill(child, signal.SIGKILL)
+    with suppress(ProcessLookupError):
+        os.killpg(child, signal.SIGKILL)
+    os.waitpid(child, 0)
+    with suppress(ChildProcessError):  # Raised once no child is left.
+        while True:
+            if os.waitpid(-1, os.WNOHANG)[0] == 0:
+                kill_descendants(os.getpid())

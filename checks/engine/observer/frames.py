@@ -1,0 +1,53 @@
+"""Find the learner's own line in a call stack or a traceback."""
+
+import re
+import sys
+import traceback
+from difflib import get_close_matches
+from types import FrameType
+from typing import Any
+
+from checks.engine.text import shorten
+
+MARK = "__checked__"  # Set in the globals of the learner's file.
+
+
+def is_learners(frame: FrameType) -> bool:
+    return frame.f_code.co_filename == frame.f_globals.get(MARK)
+
+
+def whereabouts() -> tuple[int | None, bool]:
+    """The learner's line that is running now, and whether `shopagent` is at work beneath it."""
+    frame: FrameType | None = sys._getframe(1)
+    in_library = False
+    while frame and not is_learners(frame):
+        in_library = in_library or str(frame.f_globals.get("__name__")).startswith("shopagent.")
+        frame = frame.f_back
+    return frame and frame.f_lineno, in_library
+
+
+def current_line() -> int | None:
+    return whereabouts()[0]
+
+
+def describe_error(error: BaseException) -> dict[str, Any]:
+    frames = [pair for pair in traceback.walk_tb(error.__traceback__) if is_learners(pair[0])]
+    frame, line = frames[-1] if frames else (None, None)
+    near = []
+    if frame and isinstance(error, NameError) and error.name:
+        near = get_close_matches(error.name, [*frame.f_locals, *frame.f_globals], n=1, cutoff=0.7)
+    return {
+        "type": type(error).__name__,
+        "message": shorten(re.sub(r" at 0x[0-9a-fA-F]+", "", _message_of(error))),
+        "line": line,
+        "hint": near[0] if near else "",
+    }
+
+
+def _message_of(error: BaseException) -> str:
+    if isinstance(error, RecursionError):  # Its wording depends on where the limit was met.
+        return "maximum recursion depth exceeded"
+    match getattr(error, "body", None):
+        case {"error": {"message": str(message)}}:  # The API's own words, without their envelope.
+            return message
+    return str(error)

@@ -1,0 +1,1 @@
+"""The judge's side of an observer: starting it, talking to it, and leaving nothing behind."""

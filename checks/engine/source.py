@@ -1,0 +1,66 @@
+"""Turn a file's bytes into a program's text, or say why Python would refuse them."""
+
+import ast
+import warnings
+from importlib.util import decode_source
+from pathlib import Path
+
+from checks.engine import limits
+from checks.engine.errors import CannotRun
+from checks.engine.explain import explain_syntax
+from checks.engine.steps import Wrong
+
+
+def read_file(path: Path) -> bytes:
+    """A file's bytes; of a huge file, just enough for the check to refuse it."""
+    try:
+        with path.open("rb") as file:
+            return file.read(limits.FILE_BYTES + 1)
+    except OSError as error:
+        raise CannotRun(f"Cannot read {path}: {error.strerror}.") from None
+
+
+def program_text(source: bytes) -> str:
+    if len(source) > limits.FILE_BYTES:
+        raise Wrong(
+            "file-too-large",
+            f"Your file is larger than {limits.FILE_BYTES:,} bytes, the most that the check reads.",
+            advice="A lesson file is a few thousand bytes. Is this the right file?",
+        )
+    text = _decoded(source)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            compile(text, "lesson", "exec", dont_inherit=True)
+            is_empty = not ast.parse(text).body
+    except SyntaxError as error:
+        raise Wrong(
+            "syntax-error",
+            "Python cannot read your file, so none of it ran.",
+            tried=(error.text or "").strip(),
+            got=f"{type(error).__name__}: {error.msg}",
+            advice=explain_syntax(error),
+            line=error.lineno,
+        ) from None
+    except (RecursionError, MemoryError):
+        raise Wrong("syntax-error", "Your file nests too deeply for Python to read it.") from None
+    if is_empty:
+        raise Wrong(
+            "empty-file",
+            "Your file is empty: it has no code to run.",
+            advice="Was it saved? The reset command brings the starter back.",
+        )
+    return text
+
+
+def _decoded(source: bytes) -> str:
+    try:
+        text = decode_source(source)
+    except (SyntaxError, ValueError, LookupError):
+        text = None
+    if text is None or "\0" in text:
+        raise Wrong(
+            "not-utf-8",
+            "Your file is not saved as UTF-8 text, so Python cannot read it.",
+            advice="In your editor, choose Save As and pick the encoding UTF-8.",
+        )
+    return text

@@ -1,0 +1,1 @@
+"""The ways to see a Verdict. They share one engine, and decide nothing."""

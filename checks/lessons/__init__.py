@@ -1,0 +1,1 @@
+"""A folder for each lesson, beside the claims that several of them share."""

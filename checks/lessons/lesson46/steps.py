@@ -1,0 +1,95 @@
+from collections.abc import Iterator
+
+from checks.authoring import Call, Generated, Mistake, Program, expect_transcript, step
+from checks.lessons.finding import expect_given_tools
+from checks.lessons.returns.cases import Return
+from checks.lessons.returns.claims import (
+    expect_as_offered,
+    expect_asking,
+    expect_everywhere,
+    expect_return,
+)
+from shopagent.scenarios.lesson46 import ROWS
+
+AGREED = Return(ROWS, 7, customer_says=True)
+DECLINED = Return(ROWS, 7, customer_says=False)
+ANY_RETURN = Generated(AGREED.anywhere)
+
+ASK = "    if not customer_confirms(question):\n"
+STATUS_RULE = '    if order["status"] != "shipped":\n'
+
+
+def direct_calls(program: Program) -> Iterator[Call]:
+    return (AGREED.of(order_id).call(program) for order_id in (4, 7))
+
+
+@step(
+    "Ask once, when the rules have passed",
+    nudge="Where in `start_return` do you know that a return is allowed, with nothing changed yet?",
+    idea="Build the question from the order's id, with `str`, and give it to `customer_confirms`.",
+    code="""
+        question = "Start the return of order " + str(order["id"]) + "?"
+        if not customer_confirms(question):
+            return {"error": "The customer said no. Nothing was changed."}
+    """,
+    mistakes=[
+        Mistake("never-asks", {"customer_confirms(question)": "customer_confirms"}),
+        Mistake("question-names-another-order", {'str(order["id"])': '"7"'}),
+        Mistake("asks-twice", {ASK: "    customer_confirms(question)\n" + ASK}),
+        Mistake("wrong-question", {'+ "?"': '+ " ?"'}),
+        Mistake(
+            "asks-before-rules",
+            {
+                ASK: "    if not agreed:\n",
+                STATUS_RULE: "    agreed = customer_confirms("
+                "f\"Start the return of order {order['id']}?\")\n" + STATUS_RULE,
+            },
+        ),
+        Mistake(
+            "writes-before-asking",
+            {
+                ASK: "    db.execute(\"UPDATE orders SET status = 'returning' WHERE id = 7\")\n"
+                + ASK
+            },
+        ),
+    ],
+)
+def asks_after_the_rules(program: Program) -> None:
+    for case in (DECLINED, AGREED.of(8), AGREED.of(4), AGREED.of(5), AGREED.of(99)):
+        expect_asking(program, case)
+
+
+@step(
+    "Do as the customer says",
+    nudge="`customer_confirms` gives you True or False. What should happen for each?",
+    idea="`if not ...:` runs its block on a no. Return the error there, above the UPDATE.",
+    code="""
+        if not customer_confirms(question):
+            return {"error": "The customer said no. Nothing was changed."}
+    """,
+    mistakes=[
+        Mistake("no-ignored", {"if not customer_confirms": "if customer_confirms"}),
+        Mistake("yes-refused", {ASK: '    if customer_confirms(question) != "yes":\n'}),
+        Mistake("wrong-error-text", {" Nothing was changed.": ""}),
+        Mistake("not-committed", {"    db.commit()\n": ""}),
+    ],
+)
+def obeys_the_answer(program: Program) -> None:
+    expect_return(program, DECLINED)
+    expect_everywhere(program, AGREED, ANY_RETURN)
+    expect_as_offered(program, AGREED, ANY_RETURN)
+    expect_given_tools(program, ROWS)
+
+
+@step(
+    "Print the expected output",
+    nudge="Run the file, and read its output beside the lesson's, line by line.",
+    idea="`customer_confirms` prints both `Customer` lines itself. Your code needs no print.",
+    code="if not customer_confirms(question):",
+    mistakes=[
+        Mistake("extra-print", {ASK: "    print(question)\n" + ASK}),
+        Mistake("transcript-differs", {"set_customer(False)": "set_customer(True)"}),
+    ],
+)
+def prints_the_transcript(program: Program) -> None:
+    expect_transcript(program)

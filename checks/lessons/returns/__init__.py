@@ -1,0 +1,1 @@
+"""What `start_return` must do, in every lesson that has it."""

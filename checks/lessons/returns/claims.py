@@ -1,0 +1,184 @@
+"""Claims about a call of `start_return`. Each includes the one below it."""
+
+import re
+
+from checks.authoring import (
+    Call,
+    Generated,
+    Program,
+    Wrong,
+    expect_no_writes,
+    expect_offered,
+    expect_result,
+)
+from checks.engine.expectations import changes_in_words, expect_kind
+from checks.engine.explain import crashed
+from checks.engine.offers import is_alias
+from checks.engine.text import mark_difference, plural
+from checks.engine.verdict import Change
+from checks.lessons.returns.cases import SAID_NO, Return
+from checks.lessons.returns.faults import (
+    error_in,
+    fault_of_answer,
+    fault_of_decision,
+    fault_of_refusal,
+)
+
+TwoReturns = tuple[Return, Return]
+
+
+def expect_as_offered(program: Program, case: Return, generated: Generated[TwoReturns]) -> None:
+    """The tool is offered, and what the loop would run for it is as good as `start_return`."""
+    target = expect_offered(program, "start_return", "order_id", "integer")
+    if not is_alias(program, "start_return"):
+        expect_everywhere(program, case, generated, target)
+
+
+def expect_everywhere(
+    program: Program, case: Return, generated: Generated[TwoReturns], target: str = "start_return"
+) -> None:
+    """All of that holds for `case`, at every boundary, and in generated shops."""
+
+    def expect_both(calls: TwoReturns) -> None:
+        for each in calls:
+            expect_return(program, each, target)
+
+    expect_both((case, case.again(True)))
+    if case.customer_says is not None:
+        declined = case.of(case.order_id, customer_says=False)
+        expect_both((declined, declined.again(True)))
+    for boundary in case.boundaries():
+        expect_return(program, boundary, target)
+    generated.check(expect_both)
+
+
+def expect_return(program: Program, case: Return, target: str = "start_return") -> None:
+    """Everything: the question, the answer, and the shop afterwards."""
+    call = expect_answer(program, case, target)
+    if not case.error:
+        _expect_saved(case, call)
+
+
+def expect_answer(program: Program, case: Return, target: str = "start_return") -> Call:
+    """The right answer, to the letter."""
+    call = expect_decision(program, case, target)
+    if call.result != case.expected:
+        expect_result(call, case.expected, *fault_of_answer(case, call.result))
+    return call
+
+
+def expect_decision(program: Program, case: Return, target: str = "start_return") -> Call:
+    """The order is refused if it should be, in whatever words, and not otherwise."""
+    call = expect_asking(program, case, target)
+    expect_kind(call, case.expected)
+    is_refused = "error" in call.result
+    if is_refused:
+        summary = "Your function refuses this order, but it has written to the shop."
+        advice = "A refusal changes nothing. What has to happen before the UPDATE?"
+        expect_no_writes(call, "refusal-writes", summary, advice)
+    if is_refused != bool(case.error):
+        id, summary, advice = fault_of_decision(case, call)
+        raise Wrong(id, summary, call, expected=repr(case.expected), advice=advice)
+    return call
+
+
+def expect_asking(program: Program, case: Return, target: str = "start_return") -> Call:
+    """The call ends well, having asked the customer if, and only if, it should."""
+    call = case.call(program, target)
+    if case.customer_says is not None and (call.questions or not call.crash):
+        _expect_question(case, call)
+    if call.crash and call.crash.type == "KeyError" and case.order is None:
+        summary = "Your function stops with an error when the order does not exist."
+        advice = "What does lookup_order give then? Look for that before you use the order."
+        expected = repr(case.expected)
+        raise Wrong("missing-order-crashes", summary, call, expected=expected, advice=advice)
+    if call.crash:
+        raise crashed(call.crash, call, expected=repr(case.expected))
+    return call
+
+
+def _expect_question(case: Return, call: Call) -> None:
+    wanted = f"Start the return of order {case.order_id}?"
+    asked = [question.text for question in call.questions]
+    got = f"{plural(len(asked), 'question')}: {', '.join(map(repr, asked[:3]))}"
+    if case.broken_rule:
+        if asked:
+            summary = "The customer is asked about an order that cannot be returned anyway."
+            advice = (
+                "Their yes would be followed by a refusal. Which comes first: rules or question?"
+            )
+            line = call.questions[0].line
+            raise Wrong(
+                "asks-before-rules",
+                summary,
+                call,
+                expected="no question",
+                got=got,
+                advice=advice,
+                line=line,
+            )
+        return
+
+    expected = f"one question: {wanted!r}"
+    if not asked:
+        if error_in(call.result) not in (None, SAID_NO):
+            id, summary, advice = fault_of_refusal(case, call)
+            raise Wrong(id, summary, call, expected=expected, advice=advice)
+        summary = "The rules allow this return, and the customer is never asked."
+        advice = "Only a call of customer_confirms, with round brackets, asks. Is one reached?"
+        got = f"no question, and {call.answer}"
+        raise Wrong("never-asks", summary, call, expected=expected, got=got, advice=advice)
+
+    first = call.questions[0]
+    if len(asked) > 1:
+        summary = "The customer is asked more than once."
+        advice = "Every call of customer_confirms asks again. Use the answer of the first."
+        line = call.questions[1].line
+        raise Wrong(
+            "asks-twice", summary, call, expected=expected, got=got, advice=advice, line=line
+        )
+    if first.writes_before:
+        raise Wrong(
+            "writes-before-asking",
+            "The shop has already been written to when the customer is asked.",
+            call,
+            expected="no write before the question",
+            got=f"{plural(first.writes_before, 'row')} written before it",
+            advice="Undoing a change is not the same as asking first.",
+            line=call.write_line,
+        )
+    if first.text != wanted:
+        names_another = re.fullmatch(r"Start the return of order \d+\?", str(first.text))
+        raise Wrong(
+            "question-names-another-order" if names_another else "wrong-question",
+            f"The question {'names another order' if names_another else 'is not worded as asked'}.",
+            call,
+            expected=repr(wanted),
+            got=repr(first.text),
+            difference=mark_difference(repr(wanted), repr(first.text)),
+            advice="Build it from the id of the order in hand, and match the lesson to the letter.",
+            line=first.line,
+        )
+
+
+def _expect_saved(case: Return, call: Call) -> None:
+    """The one order is committed as returning, and nothing else has changed."""
+    row = call.before["orders"][case.order_id]
+    wanted = Change("orders", row, {**row, "status": "returning"})
+    if call.changes == [wanted]:
+        return
+    if call.changes:
+        id, summary = "wrong-rows-changed", "A return must change that order's status, and no more."
+        advice = (
+            "An UPDATE changes every row that its WHERE matches. What does yours set, and where?"
+        )
+    elif call.writes:
+        id, summary = "not-committed", "The order is changed, but the change is never saved."
+        advice = "Until a change is committed, only this connection sees it, and then it is lost."
+    else:
+        id, summary = "nothing-changed", "Your function reports a return, but changes no order."
+        advice = "Is the UPDATE reached, and does its WHERE match this order?"
+    got = changes_in_words(call) or "no change in shop.db"
+    raise Wrong(
+        id, summary, call, expected=str(wanted), got=got, advice=advice, line=call.write_line
+    )

@@ -1,0 +1,1 @@
+"""A learner's folder: their lesson files, their progress, and their hints."""

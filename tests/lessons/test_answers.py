@@ -1,0 +1,39 @@
+"""The check agrees with answers that were written from a lesson's text and starter alone.
+
+A model wrote and labelled the answers in answers/. Each has `fills`, the lines for each YOUR TURN
+place in order, and may have `edits` to the rest of the file. A wrong one may name its `problem`.
+"""
+
+import re
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from checks.engine.lesson import find_lesson
+from checks.engine.steps import Mistake
+
+PLACE = re.compile(r"^ *# YOUR TURN.*?# END OF YOUR TURN\n", re.S | re.M)
+ANSWERS = [
+    pytest.param(file.stem, answer, id=f"{file.stem}-{answer['id']}")
+    for file in sorted((Path(__file__).parent / "answers").glob("*.toml"))
+    for answer in tomllib.loads(file.read_text(encoding="utf-8"))["answer"]
+]
+
+
+def file_of(lesson, answer):
+    given = PLACE.split(lesson.starter)
+    pairs = zip(given, [*answer["fills"], ""], strict=True)
+    text = "".join(part + fill.rstrip("\n") + "\n" for part, fill in pairs)
+    return Mistake(answer["id"], dict(answer.get("edits", []))).made_in(text)
+
+
+@pytest.mark.parametrize(("name", "answer"), ANSWERS)
+def test_the_check_agrees(checker, name, answer):
+    lesson = find_lesson(name)
+    problem = checker.check(lesson, file_of(lesson, answer).encode()).problem
+    if answer["verdict"] == "right":
+        assert problem is None, problem.message
+    else:
+        assert problem is not None, answer["why"]
+        assert problem.id == answer.get("problem", problem.id), problem.message
