@@ -3,21 +3,10 @@
 import ast
 import warnings
 from importlib.util import decode_source
-from pathlib import Path
 
 from checks.engine import limits
-from checks.engine.errors import CannotRun
 from checks.engine.explain import explain_syntax
 from checks.engine.steps import Wrong
-
-
-def read_file(path: Path) -> bytes:
-    """A file's bytes; of a huge file, just enough for the check to refuse it."""
-    try:
-        with path.open("rb") as file:
-            return file.read(limits.FILE_BYTES + 1)
-    except OSError as error:
-        raise CannotRun(f"Cannot read {path}: {error.strerror}.") from None
 
 
 def program_text(source: bytes) -> str:

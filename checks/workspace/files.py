@@ -40,21 +40,17 @@ def write_atomically(path: Path, data: bytes) -> None:
         draft.unlink(missing_ok=True)
 
 
-def keep_copy(root: Path, lesson: Lesson, data: bytes) -> Path:
+def keep_copy(root: Path, lesson: Lesson, data: bytes, suffix: str = ".py") -> Path:
     """Keep a version that is about to be replaced, under a name of its own."""
-    names = (root / "lessons" / "saved" / f"{lesson.name}-{number}.py" for number in count(1))
+    names = (root / "lessons" / "saved" / f"{lesson.name}-{number}{suffix}" for number in count(1))
     return next(path for path in names if write_new(path, data))
 
 
-def reset(root: Path, lesson: Lesson) -> Path | None:
-    """Bring the starter back. Returns where the replaced file is kept, if it held any work."""
-    path, starter = lesson_file(root, lesson), lesson.starter.encode()
-    old = path.read_bytes() if path.exists() else starter
-    kept = None if old == starter else keep_copy(root, lesson, old)
-    write_atomically(path, starter)
+def reset(root: Path, lesson: Lesson, notebook: str | None = None) -> Path | None:
+    """Bring back the starter, or this fresh notebook. Returns where any work was kept."""
+    path = lesson_file(root, lesson).with_suffix(".ipynb" if notebook else ".py")
+    fresh = (notebook or lesson.starter).encode()
+    old = path.read_bytes() if path.exists() else fresh
+    kept = None if old == fresh else keep_copy(root, lesson, old, path.suffix)
+    write_atomically(path, fresh)
     return kept
-
-
-def workspace_files(lesson: Lesson) -> dict[str, str]:
-    """What `init` writes for a lesson, by path."""
-    return {f"lessons/{lesson.name}.py": lesson.starter, f"lessons/{lesson.name}.md": lesson.text}

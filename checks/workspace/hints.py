@@ -12,7 +12,12 @@ from checks.workspace import progress
 class Hint:
     step: int
     stage: str  # "A nudge", "The idea" or "The code".
-    markdown: str
+    text: str
+    is_code: bool = False
+
+    @property
+    def markdown(self) -> str:
+        return f"```python\n{self.text}\n```" if self.is_code else self.text
 
 
 def next_hints(root: Path, lesson: Lesson, verdict: Verdict) -> list[Hint]:
@@ -27,7 +32,7 @@ def next_hints(root: Path, lesson: Lesson, verdict: Verdict) -> list[Hint]:
     stages = [
         Hint(number, "A nudge", hints.nudge),
         Hint(number, "The idea", hints.idea),
-        Hint(number, "The code", f"```python\n{hints.code}\n```"),
+        Hint(number, "The code", hints.code, is_code=True),
     ]
     old = progress.load(root, lesson)
     shown = min(len(stages), 1 + max(0, old.hints_shown if old.hint_step == number else 0))

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from checks.engine.lesson import Lesson
+from checks.engine.lesson import Lesson, all_lessons
 from checks.engine.verdict import Verdict
 from checks.workspace.files import write_atomically
 
@@ -34,10 +34,8 @@ def load(root: Path, lesson: Lesson) -> Progress:
 
 def save(root: Path, lesson: Lesson, progress: Progress) -> None:
     version = _stored(root, lesson).get("version")
-    if (
-        isinstance(version, int) and version > VERSION
-    ):  # A later release's file is not ours to spoil.
-        return
+    if isinstance(version, int) and version > VERSION:
+        return  # A later release's file is not ours to spoil.
     with suppress(OSError):
         text = json.dumps({"version": VERSION, **asdict(progress)}, indent=2)
         write_atomically(_path(root, lesson), text.encode() + b"\n")
@@ -50,6 +48,18 @@ def record(root: Path, lesson: Lesson, verdict: Verdict) -> None:
     new = replace(old, score=verdict.score, max_score=verdict.max_score, has_passed=has_passed)
     if new != old:
         save(root, lesson, new)
+
+
+def lesson_in_hand(root: Path) -> Lesson | None:
+    """The first lesson that is begun but not passed, or else the one that follows the last pass."""
+    course = [(lesson, load(root, lesson)) for lesson in all_lessons()]
+    last_pass = max((lesson.number for lesson, done in course if done.has_passed), default=0)
+    ranks = {
+        lesson: (not done.max_score, lesson.number < last_pass)
+        for lesson, done in course
+        if not done.has_passed
+    }
+    return min(ranks, key=ranks.__getitem__, default=None)
 
 
 def _path(root: Path, lesson: Lesson) -> Path:

@@ -1,11 +1,14 @@
 """The command group. Each module in commands/ holds one command, named `command`."""
 
+import gc
 import io
 import pkgutil
 import signal
 import sys
+import textwrap
 from difflib import get_close_matches
 from importlib import import_module
+from pathlib import Path
 
 import click
 
@@ -25,7 +28,7 @@ class Commands(click.Group):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         names = self.list_commands(ctx)
         if args and args[0] not in (*names, *ctx.help_option_names):
-            is_a_word = args[0].isalpha()
+            is_a_word = args[0].isalpha() and not args[0].lower().startswith("less")
             if is_a_word and (nearest := get_close_matches(args[0].lower(), names, n=1)):
                 raise CannotRun(f"There is no command {args[0]!r}. Did you mean {nearest[0]}?")
             args = ["check", *args]  # `lesson45` is short for `check lesson45`.
@@ -37,17 +40,36 @@ class Commands(click.Group):
     invoke_without_command=True,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-def cli() -> None:
-    """Learn to give a language model tools that act safely."""
+@click.pass_context
+def cli(context: click.Context) -> None:
+    """Learn to give a language model tools that act safely.
+
+    \b
+    python -m checks                  the course, and what to do next
+    python -m checks show lesson45    read a lesson
+    python -m checks lesson45         check your work on it
+    """
+    if context.invoked_subcommand is None:
+        from checks.frontends.terminal.console import new_console
+        from checks.frontends.terminal.course_view import show_course
+
+        show_course(new_console(), Path.cwd())
 
 
 def run() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # An old code page cannot hold every character.
             stream.reconfigure(errors="backslashreplace")
-    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))  # So we clean up.
+    for name in ("SIGTERM", "SIGHUP"):  # Leave by an exception, so that we clean up on the way.
+        if hasattr(signal, name):
+            signal.signal(getattr(signal, name), lambda number, frame: sys.exit(128 + number))
     try:
         cli()
     except (CannotRun, OSError) as error:
-        click.echo(inert(str(error)), err=True)
+        for line in inert(str(error)).splitlines():
+            is_to_paste = line.startswith("  ")
+            wrapped = textwrap.fill(line, 80, break_long_words=False, break_on_hyphens=False)
+            click.echo(line if is_to_paste else wrapped, err=True)
         sys.exit(2)
+    finally:
+        gc.freeze()  # Spares Python a last sweep through every object as it exits.

@@ -27,9 +27,16 @@ def new_console(*, stderr: bool = False) -> Console:
     )
 
 
-def say(console: Console, text: str = "", style: str = "", indent: int = 0, lead: str = "") -> None:
-    """Print wrapped text. `lead` starts the first line, and later lines hang below its end."""
-    margin = " " * (indent + len(lead))
+def say(
+    console: Console,
+    text: str = "",
+    style: str = "",
+    indent: int = 0,
+    lead: str = "",
+    hang: int = 0,
+) -> None:
+    """Print wrapped text. Lines after the first start below the end of `lead`, or at `hang`."""
+    margin = " " * (hang or indent + len(lead))
     lines = Text(inert(text), style).wrap(console, max(20, console.width - len(margin)))
     for number, line in enumerate(lines):
         start = Text(" " * indent + lead, "dim") if number == 0 else Text(margin)

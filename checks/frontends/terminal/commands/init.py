@@ -1,0 +1,43 @@
+from pathlib import Path
+
+import click
+
+from checks.engine.lesson import all_lessons
+from checks.engine.text import plural
+from checks.frontends.terminal.shell import command_line, python_line, quote
+
+
+@click.command("init")
+@click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
+@click.option("--notebooks", is_flag=True, help="Write notebooks in place of scripts.")
+def command(folder: Path, notebooks: bool) -> None:
+    """Write a workspace with every lesson. It never overwrites a file.
+
+    \b
+    python -m checks init course
+    """
+    from checks.frontends.terminal.console import new_console, say, say_command
+    from checks.workspace.files import write_new
+
+    files = {}
+    for lesson in all_lessons():
+        if notebooks:
+            from checks.frontends.notebooks.learner import learner_notebook
+
+            files[f"{lesson.name}.ipynb"] = learner_notebook(lesson)
+        else:
+            files |= {f"{lesson.name}.py": lesson.starter, f"{lesson.name}.md": lesson.text}
+    written = sum(
+        write_new(folder / "lessons" / name, text.encode()) for name, text in files.items()
+    )
+
+    console, root = new_console(), folder.resolve()
+    say(console, f"Wrote {plural(written, 'file')} in {folder / 'lessons'}.")
+    if kept := len(files) - written:
+        say(console, f"Left {plural(kept, 'file')} that you already had untouched.")
+    if root != Path.cwd():
+        say_command(console, "Go there:", f"cd {quote(root if str(folder)[0] == '-' else folder)}")
+    if notebooks:
+        say_command(console, "Then run:", python_line("-m", "jupyterlab", "lessons", folder=root))
+    else:
+        say_command(console, "Then run:", command_line(folder=root))
