@@ -1,0 +1,1 @@
+"""Notebooks: reading a learner's, checking from inside one, and building our own."""
