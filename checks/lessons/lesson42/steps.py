@@ -1,0 +1,192 @@
+from collections.abc import Iterator
+
+from checks.authoring import Call, Generated, Mistake, Program, expect_transcript, step
+from checks.lessons.lesson42 import talks
+from checks.lessons.lesson42.claims import expect_talk, expect_text, request_after_call
+from checks.lessons.lesson42.talks import look_up, say
+from shopagent.fake import thinking
+
+ANY_TALK = Generated(talks.any_talk, count=6)
+
+IS_DONE = 'if reply.stop_reason != "tool_use":'
+ANSWER = "return text_of(reply)"
+KEEP_REPLY = 'messages.append({"role": "assistant", "content": reply.content})'
+RUN = "text = run_tool(block)"
+KEEP_RESULT = 'results.append({"type": "tool_result", "tool_use_id": block.id, "content": text})'
+SEND_RESULTS = 'messages.append({"role": "user", "content": results})'
+
+
+def direct_calls(program: Program) -> Iterator[Call]:
+    yield talks.NO_CALL.hold(program)[0]
+
+
+@step(
+    "Take the text out of a reply",
+    nudge="A reply's content is a list of blocks. Which of them have a `.text`?",
+    idea='Start with `""`. Go through the blocks, and add the text of each whose type is `"text"`.',
+    code="""
+        text = ""
+        for block in reply.content:
+            if block.type == "text":
+                text += block.text
+        return text
+    """,
+    mistakes=[
+        Mistake("block-taken-for-text", {"return text\n": "return reply.content[0].text\n"}),
+        Mistake("wrong-text", {"text += block.text": "text = block.text"}),
+        Mistake("read-as-a-dict", {'block.type == "text"': 'block["type"] == "text"'}),
+    ],
+)
+def takes_the_text(program: Program) -> None:
+    expect_text(program, [thinking(), say("It has shipped.")])
+    expect_text(program, [say("Let me look. "), look_up(4), say("One moment.\n")])
+    expect_text(program, [look_up(4)])
+
+
+@step(
+    "Append the model's reply, and ask again",
+    nudge="The model remembers nothing. How will it know, next time, what it has asked for?",
+    idea='In a loop: ask, and append a message with the role `"assistant"` and `reply.content`.',
+    code=f"""
+        while True:
+            reply = ask(client, messages)
+            {KEEP_REPLY}
+    """,
+    mistakes=[
+        Mistake("nobody-answers", {IS_DONE: "if reply.content:"}),
+        Mistake("reply-not-appended", {KEEP_REPLY: ""}),
+        Mistake("reply-changed", {'"content": reply.content': '"content": text_of(reply)'}),
+        Mistake("reply-repeated", {KEEP_REPLY: f"for block in reply.content: {KEEP_REPLY}"}),
+        Mistake("block-taken-for-call", {'block.type == "tool_use"': "block"}),
+    ],
+)
+def appends_the_reply(program: Program) -> None:
+    request_after_call(program, talks.ONE_CALL).expect_reply()
+
+
+@step(
+    "Send the call's result, under the call's id",
+    nudge="The model is waiting for a result. How will it know which call that result is for?",
+    idea="Make a tool_result dict from the block's id and `run_tool(block)`. Send it in a list.",
+    code=f"""
+        results = []
+        for block in reply.content:
+            if block.type == "tool_use":
+                {RUN}
+                {KEEP_RESULT}
+        {SEND_RESULTS}
+    """,
+    mistakes=[
+        Mistake("call-unanswered", {SEND_RESULTS: ""}),
+        Mistake("wrong-tool-use-id", {"block.id": "reply.id"}),
+        Mistake("results-not-from-user", {SEND_RESULTS: SEND_RESULTS.replace("user", "tool")}),
+        Mistake("not-a-result", {'"content": results': '"content": text'}),
+        Mistake("wrong-tool-result", {RUN: "text = json.dumps(run_tool(block))"}),
+    ],
+)
+def sends_the_result(program: Program) -> None:
+    sent = request_after_call(program, talks.ONE_CALL)
+    sent.expect_reply()
+    sent.expect_results()
+
+
+@step(
+    "Return the answer when the model is done",
+    nudge="Which part of a reply tells you whether the model is waiting for you?",
+    idea='If `reply.stop_reason` is anything but `"tool_use"`, return the text of that reply.',
+    code=f"""
+        {IS_DONE}
+            {ANSWER}
+    """,
+    mistakes=[
+        Mistake("block-taken-for-text", {ANSWER: "return reply.content[0].text"}),
+        Mistake("no-return", {ANSWER: "break"}),
+        Mistake("not-run-once", {'"content": text': '"content": run_tool(block)'}),
+    ],
+)
+def returns_the_answer(program: Program) -> None:
+    expect_talk(program, talks.ONE_CALL)
+    expect_talk(program, talks.NO_CALL)
+
+
+@step(
+    "Answer every call, in one message",
+    nudge="A reply has three calls. How many results do you send, and in how many messages?",
+    idea="Collect the results in a list. Append their one message after the `for`, not inside it.",
+    code=f"""
+        for block in reply.content:
+            if block.type == "tool_use":
+                {RUN}
+                {KEEP_RESULT}
+        {SEND_RESULTS}
+    """,
+    mistakes=[
+        Mistake("call-unanswered", {KEEP_RESULT: f"{KEEP_RESULT}; break"}),
+        Mistake("wrong-tool-use-id", {"block.id": "reply.content[-1].id"}),
+        Mistake(
+            "results-split",
+            {SEND_RESULTS: 'messages += [{"role": "user", "content": [r]} for r in results]'},
+        ),
+    ],
+)
+def answers_every_call(program: Program) -> None:
+    expect_talk(program, talks.THREE_CALLS)
+
+
+@step(
+    "Go on for as many rounds as it takes",
+    nudge="A result can make the model want another tool. What happens to your second reply?",
+    idea="Put it all inside `while True:`, and start a new list of results in every round.",
+    code="""
+        while True:
+            reply = ask(client, messages)
+            results = []
+    """,
+    mistakes=[
+        Mistake("stops-too-soon", {"while True:": "for _ in range(2):"}),
+        Mistake(
+            "history-changed",
+            {"        results = []\n": "", "while True:": "results = []\n    while True:"},
+        ),
+    ],
+)
+def goes_on(program: Program) -> None:
+    expect_talk(program, talks.EIGHT_ROUNDS)
+
+
+@step(
+    "Hold for any conversation",
+    nudge="Does your loop count on the order of the blocks, or on there being two stop reasons?",
+    idea='Pick blocks by their type, send them all back, and go on only for `"tool_use"`.',
+    code=f"""
+        {IS_DONE}
+            {ANSWER}
+        {KEEP_REPLY}
+    """,
+    mistakes=[
+        Mistake("asks-after-the-end", {IS_DONE: 'if reply.stop_reason == "end_turn":'}),
+        Mistake("wrong-answer", {ANSWER: "return reply.content[-1].text"}),
+        Mistake(
+            "reply-changed",
+            {": reply.content}": ': [b for b in reply.content if b.type != "thinking"]}'},
+        ),
+    ],
+)
+def holds_for_any_conversation(program: Program) -> None:
+    for talk in talks.AWKWARD:
+        expect_talk(program, talk)
+    ANY_TALK.check(lambda talk: expect_talk(program, talk))
+
+
+@step(
+    "Print the expected output",
+    nudge="Run the file, and read its output beside the lesson's, line by line.",
+    idea="`ask`, `run_tool` and the last line do all the printing. Use them, and add no print.",
+    code='print("Answer:", answer(connect(scenario.fake_model), scenario.QUESTION))',
+    mistakes=[
+        Mistake("extra-print", {RUN: f"{RUN}; print(block.id)"}),
+        Mistake("transcript-differs", {'"Answer:"': '"Model:"'}),
+    ],
+)
+def prints_the_transcript(program: Program) -> None:
+    expect_transcript(program)
