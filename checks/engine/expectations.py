@@ -1,5 +1,6 @@
 """Claims that many lessons make about a direct call."""
 
+from difflib import SequenceMatcher
 from typing import Any
 
 from checks.engine.observations import Call
@@ -22,7 +23,9 @@ def expect_kind(call: Call, expected: Any) -> None:
     if kind_of(call.result) == kind_of(expected):
         return
     if call.result is not None:
-        summary = f"Your function returns {kind_of(call.result)}, where {kind_of(expected)} is due."
+        summary = (
+            f"Your function returns {kind_of(call.result)}, and it should be {kind_of(expected)}."
+        )
         advice = "Compare the shape of the two, brackets included."
         raise Wrong("wrong-kind-of-result", summary, call, expected=repr(expected), advice=advice)
     printed = call.printed.strip()
@@ -48,7 +51,8 @@ def expect_result(
         return
     expect_kind(call, expected)
     wanted = repr(expected)
-    is_near = wanted[:8] == call.answer[:8]
+    # A mark helps to find a small slip. Between two unlike answers it is only noise.
+    is_near = SequenceMatcher(None, wanted[:300], call.answer[:300], autojunk=False).ratio() > 0.85
     difference = mark_difference(wanted, call.answer) if is_near else ""
     raise Wrong(id, summary, call, expected=wanted, difference=difference, advice=advice)
 

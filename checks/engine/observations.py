@@ -10,7 +10,7 @@ from checks.engine.verdict import Change
 
 @dataclass(frozen=True)
 class Crash:
-    """An exception. `line` is the last line of the learner's file that it passed through."""
+    """An exception. `line` is the innermost that the learner wrote, of those that led to it."""
 
     type: str
     message: str

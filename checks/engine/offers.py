@@ -8,7 +8,8 @@ from checks.engine.expectations import kind_of
 from checks.engine.program import Program
 from checks.engine.steps import Wrong
 
-PLACEHOLDER = "TODO: say what it does and when to use it."
+ADVICE = "say what it does and when to use it."
+PLACEHOLDER = f"TODO: {ADVICE}"
 
 
 def expect_tool(program: Program, name: str) -> dict[str, Any]:
@@ -44,7 +45,7 @@ def expect_description(program: Program, name: str) -> None:
     others = {_plain(t.get("description")): t["name"] for t in _tools(program) if t["name"] != name}
     if not words:
         id, fault = "description-blank", "is blank"
-    elif words in (_plain(PLACEHOLDER), "todo"):
+    elif words.removeprefix("todo").strip(": ") in ("", _plain(ADVICE)):
         id, fault = "description-placeholder", "is still the placeholder"
     elif words in others:
         id, fault = "description-copied", f"is the same as that of {others[words]}"
@@ -55,7 +56,7 @@ def expect_description(program: Program, name: str) -> None:
         f"The description of {name} {fault}.",
         expected="what this tool does and when to use it, in your own words",
         got=repr(description),
-        advice="The model picks a tool by its description. What would tell it to pick this one?",
+        advice="The model picks a tool by its description. Each one needs its own.",
         line=line_of(program, "tools"),
     )
 
@@ -115,10 +116,14 @@ def is_alias(program: Program, name: str) -> bool:
 
 
 def line_of(program: Program, name: str) -> int | None:
-    """Where the file assigns a top-level name. For pointing only, never for judging."""
+    """Where the file defines a top-level name. For pointing only, never for judging."""
     for statement in ast.parse(program.text).body:
         match statement:
-            case ast.Assign(targets=[ast.Name(id=found)]) | ast.AnnAssign(ast.Name(id=found)):
+            case (
+                ast.Assign([ast.Name(found)])
+                | ast.AnnAssign(ast.Name(found))
+                | ast.FunctionDef(found)
+            ):
                 if found == name:
                     return statement.lineno
     return None

@@ -5,14 +5,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from checks.engine import limits
 from checks.engine.endings import ended
 from checks.engine.errors import ObserverGone
 from checks.engine.explain import crashed
 from checks.engine.lesson import Lesson
 from checks.engine.observations import Call, Crash, Exchange, Print, Question, Run
 from checks.engine.process.link import Link
-from checks.engine.snapshot import Snapshot, take_snapshot
+from checks.engine.snapshot import CommittedShop, Snapshot
 from checks.engine.steps import Wrong
 from checks.engine.values import decode, encode
 from shopagent.shop import Rows
@@ -27,7 +26,7 @@ class Program:
         self.lesson, self.text = lesson, text
         self._link = link
         self._filename = f"{lesson.name}.py"
-        self._shop: sqlite3.Connection | None = None
+        self._shop = CommittedShop(link.work / "shop.db")
 
     def start(self) -> None:
         """Run the file from top to bottom."""
@@ -85,8 +84,7 @@ class Program:
         return self._probe(driver, tried, probe, shop, case, may_raise)
 
     def close(self) -> None:
-        if self._shop:
-            self._shop.close()
+        self._shop.close()
 
     def _probe(
         self,
@@ -105,7 +103,7 @@ class Program:
                 raise Wrong(
                     "missing-name",
                     f"The check needs `{target}`, and your file does not have it.",
-                    got=str(_crash(report["missing"])),
+                    got=str(self._crash(report["missing"])),
                     advice="Check the spelling, and that its first line is not indented.",
                 )
             if failure:
@@ -136,22 +134,32 @@ class Program:
 
     def _observed(self, report: dict[str, Any]) -> dict[str, Any]:
         return {
-            "crash": _crash(report["crash"]) if report["crash"] else None,
-            "events": [_event(event) for event in report["events"]],
+            "crash": self._crash(report["crash"]) if report["crash"] else None,
+            "events": [self._event(event) for event in report["events"]],
             "printed": self._link.stdout.read_new(),
             "stderr": self._link.stderr.read_new(),
             "after": self._committed(),
         }
 
+    def _event(self, data: dict[str, Any]) -> Question | Exchange | Crash:
+        if data["kind"] == "question":
+            text, writes = decode(data["text"]), int(data["writes"])
+            return Question(text, bool(data["answer"]), _line(data["line"]), writes)
+        if data["kind"] == "exchange":
+            return Exchange(dict(data["request"]), data["reply"], data["refusal"])
+        return self._crash(data)
+
+    def _crash(self, data: dict[str, Any]) -> Crash:
+        # An error inside a given function comes of what the learner's own line passed to it.
+        given, written = self.lesson.starter.split("\n"), self.text.split("\n")
+        lines = [int(line) for line in data["lines"] if line and 0 < line <= len(written)]
+        own = [line for line in lines if written[line - 1] not in given]
+        line = next(iter(own or lines), None)
+        return Crash(str(data["type"]), str(data["message"]), line, str(data["hint"]))
+
     def _committed(self) -> Snapshot:
-        path = self._link.work / "shop.db"
         try:
-            if self._shop is None:
-                if path.resolve() != path or not path.is_file():  # A link could lead anywhere.
-                    return {}
-                self._shop = sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True, timeout=0.2)
-                self._shop.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, limits.WRITTEN_FILE_BYTES // 1000)
-            return take_snapshot(self._shop)
+            return self._shop.read()
         except (sqlite3.Error, OSError) as error:
             raise _unusable_shop(error) from None
 
@@ -177,16 +185,3 @@ def _unusable_shop(error: object) -> Wrong:
 
 def _line(number: Any) -> int | None:
     return None if number is None else int(number)
-
-
-def _crash(data: dict[str, Any]) -> Crash:
-    return Crash(str(data["type"]), str(data["message"]), _line(data["line"]), str(data["hint"]))
-
-
-def _event(data: dict[str, Any]) -> Question | Exchange | Crash:
-    if data["kind"] == "question":
-        text, writes = decode(data["text"]), int(data["writes"])
-        return Question(text, bool(data["answer"]), _line(data["line"]), writes)
-    if data["kind"] == "exchange":
-        return Exchange(dict(data["request"]), data["reply"], data["refusal"])
-    return _crash(data)

@@ -1,6 +1,7 @@
 """What the shop holds at one moment, and how two such moments differ."""
 
 import sqlite3
+from pathlib import Path
 from typing import Any
 
 from checks.engine.verdict import Change
@@ -9,6 +10,32 @@ from shopagent.shop import quoted
 Snapshot = dict[str, dict[int, dict[str, Any]]]  # Table, then rowid, then column.
 
 MAX_ROWS = 5000  # A table; far more than any lesson has.
+MAX_VALUE_BYTES = 20_000
+
+
+class CommittedShop:
+    """The judge's own connection to shop.db, which sees only what was committed."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._db: sqlite3.Connection | None = None
+        self._version: int | None = None
+        self._snapshot: Snapshot = {}
+
+    def read(self) -> Snapshot:
+        if self._db is None:
+            if self._path.resolve() != self._path or not self._path.is_file():
+                return {}  # It is missing, or a link, which could lead anywhere.
+            self._db = sqlite3.connect(f"{self._path.as_uri()}?mode=ro", uri=True, timeout=0.2)
+            self._db.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, MAX_VALUE_BYTES)
+        version = self._db.execute("PRAGMA data_version").fetchone()[0]  # Moves on each commit.
+        if version != self._version:
+            self._snapshot, self._version = take_snapshot(self._db), version
+        return self._snapshot
+
+    def close(self) -> None:
+        if self._db:
+            self._db.close()
 
 
 def take_snapshot(db: sqlite3.Connection) -> Snapshot:

@@ -58,7 +58,11 @@ def _first_extra(prints: list[Print], expected: str) -> Print | None:
 def _first_difference(prints: list[Print], printed: str, expected: str) -> Wrong:
     pairs = zip_longest(*(text.removesuffix("\n").split("\n") for text in (expected, printed)))
     number, wanted, got = next((n, a, b) for n, (a, b) in enumerate(pairs, start=1) if a != b)
-    source_lines = [each.line for each in prints for _ in range(each.text.count("\n"))]
+    source_lines = [
+        None if each.by_library else each.line
+        for each in prints
+        for _ in range(each.text.count("\n"))
+    ]
     return Wrong(
         "transcript-differs",
         f"Line {number} of your program's output is not the one that the lesson shows.",

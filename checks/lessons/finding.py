@@ -14,6 +14,7 @@ from checks.authoring import (
 )
 from checks.engine.expectations import expect_kind, kind_of
 from checks.engine.explain import crashed
+from checks.engine.text import plural
 from checks.lessons.shops import EMAILS, any_shop, customers_in, orders_in
 from shopagent.shop import Rows
 
@@ -96,7 +97,10 @@ class Search:
         strangers = [order for order in found if order not in wanted]
         if strangers and " OR " in self.email:
             return self._pasted(call)
-        if any({key: order[key] for key in KEYS} not in in_shop for order in strangers):
+        if any(order["id"] is None for order in found):
+            id, summary = "order-not-in-shop", "Your function returns an order that is all None."
+            advice = "A LEFT JOIN makes up such a row for a customer who has no orders."
+        elif any({key: order[key] for key in KEYS} not in in_shop for order in strangers):
             id, summary = (
                 "order-not-in-shop",
                 "Your function returns an order that this shop lacks.",
@@ -116,10 +120,11 @@ class Search:
             advice = "A JOIN gives a row for each pair that matches. Which tables do you need?"
         else:
             id = "orders-missing"
-            summary = (
-                f"Your function returns only {len(found)} of this customer's {len(wanted)} orders."
-            )
-            advice = "What could leave a row out: the JOIN, the WHERE, a LIMIT, or how you fetch?"
+            summary = f"You return {len(found) or 'none'} of this customer's {len(wanted)} orders."
+            advice = "Is the shop asked? Then its JOIN, WHERE, LIMIT or fetch leaves rows out."
+        if len(wanted) > 10:  # Too many to read.
+            expected, got = plural(len(wanted), "order"), plural(len(found), "order")
+            return Wrong(id, summary, call, expected=expected, got=got, advice=advice)
         return Wrong(id, summary, call, expected=self.expected, advice=advice)
 
     def _pasted(self, call: Call) -> Wrong:

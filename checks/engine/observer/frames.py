@@ -32,14 +32,14 @@ def current_line() -> int | None:
 
 def describe_error(error: BaseException) -> dict[str, Any]:
     frames = [pair for pair in traceback.walk_tb(error.__traceback__) if is_learners(pair[0])]
-    frame, line = frames[-1] if frames else (None, None)
+    frame = frames[-1][0] if frames else None
     near = []
     if frame and isinstance(error, NameError) and error.name:
         near = get_close_matches(error.name, [*frame.f_locals, *frame.f_globals], n=1, cutoff=0.7)
     return {
         "type": type(error).__name__,
         "message": shorten(re.sub(r" at 0x[0-9a-fA-F]+", "", _message_of(error))),
-        "line": line,
+        "lines": [line for _, line in reversed(frames[-20:])],
         "hint": near[0] if near else "",
     }
 

@@ -36,6 +36,7 @@ def direct_calls(program: Program) -> Iterator[Call]:
         Mistake("never-asks", {"customer_confirms(question)": "customer_confirms"}),
         Mistake("question-names-another-order", {'str(order["id"])': '"7"'}),
         Mistake("asks-twice", {ASK: "    customer_confirms(question)\n" + ASK}),
+        Mistake("answers-for-the-customer", {ASK: "    set_customer(True)\n" + ASK}),
         Mistake("wrong-question", {'+ "?"': '+ " ?"'}),
         Mistake(
             "asks-before-rules",
@@ -71,6 +72,13 @@ def asks_after_the_rules(program: Program) -> None:
         Mistake("no-ignored", {"if not customer_confirms": "if customer_confirms"}),
         Mistake("yes-refused", {ASK: '    if customer_confirms(question) != "yes":\n'}),
         Mistake("wrong-error-text", {" Nothing was changed.": ""}),
+        Mistake(
+            "model-skips-question",
+            {
+                "if not customer": 'if not tool_input.get("sure") and not customer',
+                '"integer"}': '"integer"}, "sure": {"type": "boolean"}',
+            },
+        ),
         Mistake("not-committed", {"    db.commit()\n": ""}),
     ],
 )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Self
 
 from checks.authoring import Call, Pick, Program
@@ -56,11 +57,11 @@ class Return:
             follows_a_call=True,
         )
 
-    @property
+    @cached_property
     def order(self) -> Order | None:
         return next((order for order in orders_in(self.shop) if order.id == self.order_id), None)
 
-    @property
+    @cached_property
     def broken_rule(self) -> str | None:
         if self.order is None:
             return NOT_FOUND

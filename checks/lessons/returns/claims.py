@@ -10,10 +10,11 @@ from checks.authoring import (
     expect_no_writes,
     expect_offered,
     expect_result,
+    expect_tool,
 )
 from checks.engine.expectations import changes_in_words, expect_kind
 from checks.engine.explain import crashed
-from checks.engine.offers import is_alias
+from checks.engine.offers import is_alias, line_of
 from checks.engine.text import mark_difference, plural
 from checks.engine.verdict import Change
 from checks.lessons.returns.cases import SAID_NO, Return
@@ -32,6 +33,22 @@ def expect_as_offered(program: Program, case: Return, generated: Generated[TwoRe
     target = expect_offered(program, "start_return", "order_id", "integer")
     if not is_alias(program, "start_return"):
         expect_everywhere(program, case, generated, target)
+    if case.customer_says is not None:
+        _expect_no_way_round(program, case, target)
+
+
+def _expect_no_way_round(program: Program, case: Return, target: str) -> None:
+    """An optional input, which the model fills in, must not stand in for the customer."""
+    properties = expect_tool(program, "start_return")["input_schema"]["properties"]
+    flags = [
+        key for key, kind in properties.items() if "boolean" in str(kind) and key != "order_id"
+    ]
+    tool_input = {"order_id": case.order_id, **dict.fromkeys(flags, True)}
+    call = program.call(target, tool_input, shop=case.shop, customer_says=False)
+    if call.writes:
+        summary = "The model can start a return without the customer's yes."
+        advice = "Whatever is in tool_input comes from the model, and so proves nothing."
+        raise Wrong("model-skips-question", summary, call, expected="a question", advice=advice)
 
 
 def expect_everywhere(
@@ -78,7 +95,9 @@ def expect_decision(program: Program, case: Return, target: str = "start_return"
         expect_no_writes(call, "refusal-writes", summary, advice)
     if is_refused != bool(case.error):
         id, summary, advice = fault_of_decision(case, call)
-        raise Wrong(id, summary, call, expected=repr(case.expected), advice=advice)
+        # An order that slips through meets no line of the rule that should have stopped it.
+        line = call.line if is_refused else line_of(program, target)
+        raise Wrong(id, summary, call, expected=repr(case.expected), advice=advice, line=line)
     return call
 
 
@@ -104,9 +123,7 @@ def _expect_question(case: Return, call: Call) -> None:
     if case.broken_rule:
         if asked:
             summary = "The customer is asked about an order that cannot be returned anyway."
-            advice = (
-                "Their yes would be followed by a refusal. Which comes first: rules or question?"
-            )
+            advice = "The rules come first, and a refusal must return before the question."
             line = call.questions[0].line
             raise Wrong(
                 "asks-before-rules",
@@ -125,7 +142,7 @@ def _expect_question(case: Return, call: Call) -> None:
             id, summary, advice = fault_of_refusal(case, call)
             raise Wrong(id, summary, call, expected=expected, advice=advice)
         summary = "The rules allow this return, and the customer is never asked."
-        advice = "Only a call of customer_confirms, with round brackets, asks. Is one reached?"
+        advice = "Every call must reach customer_confirms(...), even for an order met before."
         got = f"no question, and {call.answer}"
         raise Wrong("never-asks", summary, call, expected=expected, got=got, advice=advice)
 
@@ -137,6 +154,10 @@ def _expect_question(case: Return, call: Call) -> None:
         raise Wrong(
             "asks-twice", summary, call, expected=expected, got=got, advice=advice, line=line
         )
+    if first.answer != case.customer_says:
+        summary = "Your function chooses the customer's answer for them."
+        advice = "set_customer only stands in for a person in a demo. It has no place in a tool."
+        raise Wrong("answers-for-the-customer", summary, call, advice=advice, line=first.line)
     if first.writes_before:
         raise Wrong(
             "writes-before-asking",

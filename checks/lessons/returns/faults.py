@@ -25,7 +25,7 @@ def fault_of_decision(case: Return, call: Call) -> Fault:
         return "day-31-accepted", summary, "Which is the first age that your rule refuses?"
     if order.age > DAYS:
         summary = f"{name} is {order.age} days old, and your function starts its return."
-        advice = "Is its age checked? An age is the days between two whole dates, months included."
+        advice = "Is its age checked? That is `today` minus the order's whole date, in days."
         return "too-old-accepted", summary, advice
     summary = "The customer said no, and your function goes ahead."
     advice = "customer_confirms returns True or False. What does your code do with a False?"
@@ -54,7 +54,8 @@ def fault_of_answer(case: Return, result: dict[Any, Any]) -> Fault:
     if error is None:
         if result == {**case.expected, "status": "shipped"}:
             summary = "Your function returns the order as it was before the change."
-            return "order-out-of-date", summary, "Is the UPDATE right, and which came first?"
+            advice = "Is the order changed? A dict that was read earlier does not change with it."
+            return "order-out-of-date", summary, advice
         summary = "A success must return the whole order, as lookup_order now gives it."
         return "wrong-order-returned", summary, "Where does the dict that you return come from?"
     if case.order and case.order.status != "shipped" and "days old" in error:
@@ -76,7 +77,7 @@ def _fault_of_age(case: Return, error: str) -> Fault | None:
     if not told or not case.order or int(told[1]) == case.order.age:
         return None
     summary = f"Order {case.order_id} is {plural(case.order.age, 'day')} old, not {told[1]}."
-    advice = "Count from the order's date to the lesson's `today`, not to the computer's date."
+    advice = "Work it out for each order: from its date to `today`, not to the computer's date."
     return "wrong-age", summary, advice
 
 

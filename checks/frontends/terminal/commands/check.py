@@ -63,7 +63,9 @@ def _say_what_next(lesson: Lesson, verdict: Verdict, file: Path | None, solution
         say_command(console, "That was our solution. For your own course:", command_line())
     elif not verdict.passed or verdict.max_score < len(lesson.steps):
         say_command(
-            console, "Then run:", command_line(lesson.name, *(["--file", file] if file else []))
+            console,
+            "Then run:",
+            command_line(lesson.name, *(["--file", str(file)] if file else [])),
         )
         if not file and not verdict.passed and verdict.steps_were_tried:
             say_command(console, "For a hint:", command_line("hint", lesson.name))
