@@ -36,7 +36,7 @@ class Shop:
     def __init__(self, path: Path) -> None:
         self._path = path
         self._connections: list[Connection] = []
-        self.db: Connection | None = None  # The first, which the lesson calls `db`.
+        self.db: Connection | None = None  # The one that the lesson calls `db`.
         self.first_rows: Snapshot = {}
         self.write_line: int | None = None
         self.commits = 0
@@ -49,7 +49,8 @@ class Shop:
         return sum(each.writes for each in self._connections) - self._writes_at_start
 
     def note_first_rows(self) -> None:
-        if self.db:
+        if self._connections:
+            self.db = self._connections[-1]  # A notebook opens the shop again for its run.
             self.first_rows = take_snapshot(self.db)
 
     def load(self, rows: Rows | None) -> None:
