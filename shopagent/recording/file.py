@@ -2,6 +2,7 @@
 
 import json
 import uuid
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -26,14 +27,14 @@ def _object(**properties: Any) -> dict[str, Any]:
 
 
 _TEXT = {"type": "string"}
-_EXCHANGE = _object(
-    request=_object(method=_TEXT, path=_TEXT, body={}),
-    response=_object(
-        status={"type": "integer", "minimum": 200, "maximum": 599},
-        stream={"type": "boolean"},
-        lines={"type": "array", "items": _TEXT},
+_RESPONSE = {
+    **_object(
+        status={"type": "integer", "minimum": 200, "maximum": 599}, stream={"type": "boolean"}
     ),
-)
+    "if": {"required": ["json"]},
+    "else": _object(lines={"type": "array", "items": _TEXT}),
+}
+_EXCHANGE = _object(request=_object(method=_TEXT, path=_TEXT, body={}), response=_RESPONSE)
 _FILE = _object(model=_TEXT, exchanges={"type": "array", "items": _EXCHANGE})
 
 
@@ -53,16 +54,25 @@ def request_entry(request: httpx2.Request) -> dict[str, Any]:
 
 
 def response_entry(response: httpx2.Response) -> dict[str, Any]:
-    # The body is kept as the text that came, not as parsed JSON, so that its bytes come back.
+    """The body is kept as JSON, for reading, if that gives its bytes back; else line by line."""
     text = response.read().decode(errors="surrogateescape")
     is_stream = MEDIA_TYPES[True] in response.headers.get("content-type", "")
-    return {"status": response.status_code, "stream": is_stream, "lines": text.split("\n")}
+    entry = {"status": response.status_code, "stream": is_stream}
+    with suppress(ValueError):
+        if _compact(value := json.loads(text)) == text:
+            return {**entry, "json": value}
+    return {**entry, "lines": text.split("\n")}
 
 
 def as_response(entry: dict[str, Any]) -> httpx2.Response:
-    content = "\n".join(entry["lines"]).encode(errors="surrogateescape")
+    text = _compact(entry["json"]) if "json" in entry else "\n".join(entry["lines"])
+    content = text.encode(errors="surrogateescape")
     headers = {"content-type": MEDIA_TYPES[entry["stream"]], "x-should-retry": "false"}
     return httpx2.Response(entry["status"], content=content, headers=headers)
+
+
+def _compact(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
 
 
 def save(recording: Recording, path: Path) -> None:

@@ -21,13 +21,16 @@ def ask(client, question="Hi", model="any"):
 """
 
 
+@pytest.fixture(scope="module", autouse=True)
+def sdk_is_loaded():
+    """pytester forgets the modules that a test imports, so the slow ones are loaded before it."""
+    import_module("shopagent.recording")
+    messages = [{"role": "user", "content": "Hi"}]
+    fake_client([reply("Hi.")]).messages.create(model="any", max_tokens=9, messages=messages)
+
+
 @pytest.fixture
 def run(pytester, monkeypatch):
-    # pytester forgets the modules that an inner run imports, so load the slow ones first.
-    import_module("shopagent.recording")
-    fake_client([reply("Hi.")]).messages.create(
-        model="any", max_tokens=9, messages=[{"role": "user", "content": "Hi"}]
-    )
     monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
 
     def run(source, *options):

@@ -7,7 +7,7 @@ import anthropic
 import httpx2
 import pytest
 
-from shopagent import SetupError, run_loop
+from shopagent import SetupError, describe, run_loop
 from shopagent.recording import record, replay
 
 FILE = Path("run.json")
@@ -60,6 +60,35 @@ def test_replies_and_streams_come_back_byte_for_byte(server):
         raw_reply(model, stream=True)
     with replay(FILE) as model:
         assert [raw_reply(model), raw_reply(model, stream=True)] == [odd, events]
+
+
+def test_a_compact_reply_is_stored_as_readable_json_and_keeps_its_bytes(server):
+    compact = '{"z":"Łódź","a":[1,null]}'.encode()
+    server.will_send(compact)
+    with record(FILE, server.setting) as model:
+        raw_reply(model)
+    with replay(FILE) as model:
+        assert raw_reply(model) == compact
+    assert '"z": "Łódź"' in FILE.read_text(encoding="utf-8")
+
+
+def test_a_run_recorded_from_llama_cpp_still_replays():
+    """The file holds what llama.cpp's server really sent, with SmolLM2-1.7B-Instruct loaded."""
+    schema = {
+        "type": "object",
+        "properties": {"order_id": {"type": "integer"}},
+        "required": ["order_id"],
+    }
+    tools = [describe("lookup_order", "Look up an order's status by its number.", schema)]
+    order = {"ordered": "2026-04-18", "status": "shipped"}
+    functions = {"lookup_order": lambda tool_input: {"id": tool_input["order_id"], **order}}
+    with replay(Path(__file__).with_name("llama-cpp-recording.json")) as model:
+        client, question = model.client(), "What is the status of order 4?"
+        result = run_loop(client, question, tools, functions, model=model.name, max_tokens=80)
+        messages = [{"role": "user", "content": "Say hello."}]
+        with client.messages.stream(model=model.name, max_tokens=20, messages=messages) as stream:
+            assert stream.get_final_text().startswith("Hello!")
+    assert (result.answer, result.model_calls) == ('The status of order 4 is "shipped".', 2)
 
 
 def test_a_stream_replays_through_the_async_client(server):
