@@ -12,6 +12,7 @@ from checks.engine.errors import CannotRun
 from checks.engine.lesson import Lesson
 from checks.engine.verdict import Verdict
 from checks.frontends.notebooks.cells import Cell, check_cells, program_of, text_of
+from checks.frontends.notebooks.parts import RUN, WHOLE
 
 MAX_BYTES = 10_000_000  # With its outputs. Its code has the same limit as a script.
 MAX_CELLS = 2_000
@@ -40,7 +41,7 @@ def _code_cells(notebook: bytes) -> list[Cell]:
         cells = [cell for sheet in sheets for cell in sheet["cells"]]
         if len(cells) > MAX_CELLS:
             raise UnreadableNotebook(f"The notebook has more than {MAX_CELLS:,} cells.")
-        return [
+        code = [
             Cell(f"cell {number}", "".join(cell.get("source") or cell.get("input") or ""))
             for number, cell in enumerate(cells, start=1)
             if cell["cell_type"] == "code"
@@ -49,6 +50,9 @@ def _code_cells(notebook: bytes) -> list[Cell]:
         raise UnreadableNotebook(
             "The file is JSON, but it has no cells as a notebook has. Save it again as .ipynb."
         ) from None
+    # Our run starts from a fresh shop, so running an exact copy of it is just running it again.
+    last_copy = {cell.source: cell for cell in code if cell.source.startswith((RUN, WHOLE))}
+    return [cell for cell in code if last_copy.get(cell.source, cell) is cell]
 
 
 def _document(notebook: bytes) -> Any:

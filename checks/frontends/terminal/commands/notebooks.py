@@ -1,0 +1,46 @@
+from importlib.util import find_spec
+from pathlib import Path
+
+import click
+
+from checks.engine.errors import CannotRun
+from checks.engine.lesson import all_lessons, find_lesson
+from checks.engine.text import inert
+from checks.frontends.terminal.shell import python_line
+
+
+@click.command("notebooks")
+@click.argument("names", metavar="[LESSON]...", nargs=-1)
+@click.option("--out", type=Path, default="notebooks", show_default=True, help="Where they go.")
+def command(names: tuple[str, ...], out: Path) -> None:
+    """For instructors: build and run the notebooks to teach from.
+
+    They hold the solutions; `init --notebooks` writes the learner's edition. A notebook that
+    someone has edited is never overwritten. With no lesson named, an instructor.ipynb in the
+    folder is run again too.
+
+    \b
+    Example:
+      python -m checks notebooks lesson45
+    """
+    lessons = [find_lesson(name) for name in names] or all_lessons()
+    if not all(map(find_spec, ("nbclient", "ipykernel", "matplotlib"))):
+        raise CannotRun(
+            "Building notebooks needs the extra `notebooks`. In the project's folder, run: "
+            + python_line("-m", "pip", "install", "-e", ".[notebooks]")
+        )
+
+    from checks.frontends.notebooks.building import INSTRUCTORS, build, holds_someones_work, read
+    from checks.frontends.notebooks.teaching import teaching_notebook
+
+    notebooks = {out / f"{lesson.name}.ipynb": teaching_notebook(lesson) for lesson in lessons}
+    if edited := [str(path) for path in notebooks if holds_someones_work(path)]:
+        raise CannotRun(
+            f"Nothing was built, because someone's edits would be lost in {', '.join(edited)}. "
+            "Rename or delete what is there, or choose another folder with --out."
+        )
+    if not names and (out / INSTRUCTORS).exists():
+        notebooks[out / INSTRUCTORS] = read(out / INSTRUCTORS)
+    for path, notebook in notebooks.items():
+        build(notebook, path)
+        click.echo(inert(f"Built {path}"))
