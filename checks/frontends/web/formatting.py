@@ -1,0 +1,84 @@
+"""Turn text into HTML that can hold nothing but text: Markdown, code and compared lines."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from itertools import zip_longest
+
+from markdown_it import MarkdownIt
+from markupsafe import Markup, escape
+from pygments import highlight
+from pygments.formatters import HtmlFormatter
+from pygments.lexers import PythonLexer, SqlLexer
+
+from checks.engine.text import inert
+
+LEXERS = {"python": PythonLexer(), "sql": SqlLexer()}
+
+
+def coloured(code: str, language: str, _attributes: str = "") -> Markup:
+    if language not in LEXERS:
+        return escape(code)
+    return Markup(highlight(code, LEXERS[language], HtmlFormatter(nowrap=True)))
+
+
+def _renderer(*without: str) -> MarkdownIt:
+    # The js-default preset has tables, and shows HTML as text.
+    return MarkdownIt("js-default", {"highlight": lambda *block: str(coloured(*block))}).disable(
+        ["image", *without]
+    )
+
+
+_LESSON_MARKDOWN = _renderer()
+_MODEL_MARKDOWN = _renderer("link", "autolink", "reference")
+
+
+def markdown(text: str) -> Markup:
+    return Markup(_LESSON_MARKDOWN.render(text))
+
+
+def model_markdown(text: str) -> Markup:
+    """A model's link stays text too, so that it cannot hide where it leads."""
+    return Markup(_MODEL_MARKDOWN.render(text))
+
+
+def with_code(text: str) -> Markup:
+    """A message of the check, whose only markup is `code`."""
+    return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(inert(text)))))
+
+
+@dataclass(frozen=True)
+class Row:
+    """A line of each of two texts. None stands where one of them has no such line."""
+
+    left: Markup | None
+    right: Markup | None
+    differs: bool
+
+
+def side_by_side(left: str, right: str) -> Iterator[Row]:
+    lefts, rights = (
+        inert(text).removesuffix("\n").split("\n") if text else [] for text in (left, right)
+    )
+    for change, start, end, right_start, right_end in SequenceMatcher(
+        None, lefts, rights
+    ).get_opcodes():
+        for one, other in zip_longest(lefts[start:end], rights[right_start:right_end]):
+            yield Row(_marked(one, other), _marked(other, one), differs=change != "equal")
+
+
+def _marked(line: str | None, other: str | None) -> Markup | None:
+    """The line, with a mark on the part that the other line does not share."""
+    if line is None:
+        return None
+    if other is None or line == other:
+        return escape(line)
+    start = _shared_start(line, other)
+    end = len(line) - _shared_start(line[start:][::-1], other[start:][::-1])
+    return Markup("{}<mark>{}</mark>{}").format(line[:start], line[start:end], line[end:])
+
+
+def _shared_start(one: str, other: str) -> int:
+    pairs = enumerate(zip_longest(one, other))
+    return next((place for place, (a, b) in pairs if a != b), len(one))
