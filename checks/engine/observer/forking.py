@@ -5,6 +5,7 @@ import os
 import shutil
 import signal
 import socket
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -20,6 +21,7 @@ def serve() -> None:
     prctl(PR_SET_DUMPABLE, 0, 0, 0, 0)  # A child cannot reach into our memory.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     control = socket.socket(fileno=0)
+    heritage = _heritage()
     with suppress(OSError):
         while channels := socket.recv_fds(control, 1, 1)[1]:
             child = os.fork()
@@ -31,9 +33,29 @@ def serve() -> None:
                 control.recv(1)  # The judge has finished, or is gone.
             finally:
                 _kill_everything(child)
+            if _heritage() != heritage:
+                break  # The judge starts another warm process.
             control.sendall(b"k")
     shutil.rmtree(Path.cwd(), ignore_errors=True)  # The judge died before it could.
     os._exit(0)
+
+
+def _heritage() -> list[object]:
+    """What an observer could change from outside this process, and the next would inherit."""
+    files = ["self/limits", "self/oom_score_adj"]
+    if os.getpid() == 1:  # In a sandbox, all shared memory and every queue is an observer's doing.
+        files += ["sysvipc/shm", "sysvipc/msg", "sysvipc/sem"]
+    ways: list[Callable[[], object]] = [
+        *(Path("/proc", name).read_bytes for name in files),
+        lambda: (os.nice(0), os.sched_getscheduler(0), os.sched_getaffinity(0)),
+        lambda: os.listxattr("."),  # A default ACL is one of these.
+        lambda: os.getpid() == 1 and list(Path("/dev/mqueue").iterdir()),
+    ]
+    found = []
+    for way in ways:
+        with suppress(OSError):
+            found.append(way())
+    return found
 
 
 def _become_observer(channel: int) -> None:
