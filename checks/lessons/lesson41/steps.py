@@ -1,0 +1,147 @@
+from collections.abc import Iterator
+
+from checks.authoring import (
+    Call,
+    Generated,
+    Mistake,
+    Program,
+    expect_description,
+    expect_function,
+    expect_schema,
+    expect_transcript,
+    step,
+)
+from checks.engine.offers import PLACEHOLDER
+from checks.lessons.finding import expect_lookups
+from checks.lessons.lesson41 import claims
+from shopagent.scenarios.lesson41 import ROWS
+
+ANY_ORDER_ID = Generated(lambda pick: pick.integer(1, pick.one_of([100, 10**9])), count=20)
+
+NAMED = '"name": "lookup_order"'
+TOOL = f'{{{NAMED}, "description": description, "input_schema": order_id_schema}},'
+INTEGER = '{"type": "integer"}'
+REQUIRED = '"required": ["order_id"],'
+DESCRIPTION = "Get one order's date and status by its number."
+DESCRIBE = 'describe("lookup_order", description, order_id_schema)'
+
+
+def direct_calls(program: Program) -> Iterator[Call]:
+    claims.expect_named(program)
+    claims.expect_accepted(program)
+    return (claims.try_input(program, order_id) for order_id in (7, "seven"))
+
+
+@step(
+    "Put a dict with the tool's name in tools",
+    nudge="`tools` is all that the model learns about your functions. What is in it now?",
+    idea='Write a dict between the square brackets. Its `"name"` is the function\'s, in quotes.',
+    code=TOOL,
+    mistakes=[
+        Mistake("tool-not-offered", {NAMED: '"name": "look_up_order"'}),
+        Mistake("tool-has-no-name", {NAMED: '"name": lookup_order'}),
+        Mistake("not-a-tool", {TOOL: "lookup_order,"}),
+    ],
+)
+def is_named(program: Program) -> None:
+    claims.expect_named(program)
+
+
+@step(
+    "Give it three keys, and a schema that the API accepts",
+    nudge="Set your dict beside the one in the lesson's example. Are the keys the same?",
+    idea='The keys are `"name"`, `"description"` and `"input_schema"`. A type is a word in quotes.',
+    code=TOOL,
+    mistakes=[
+        Mistake("wrong-tool-keys", {'"input_schema"': '"schema"'}),
+        Mistake("schema-refused", {INTEGER: '{"type": "int"}'}),
+        Mistake("schema-refused", {INTEGER: '{"type": int}'}),
+        Mistake("schema-refused", {REQUIRED: '"required": "order_id",'}),
+        Mistake("schema-refused", {'"type": "object"': '"type": "integer"'}),
+    ],
+)
+def is_accepted(program: Program) -> None:
+    claims.expect_accepted(program)
+
+
+@step(
+    "Require one integer, order_id",
+    nudge="Which key does `lookup_order` read from `tool_input`? Can it do without that key?",
+    idea='Under `"properties"`, give `"order_id"` the type `"integer"`. List it as required too.',
+    code=f"""
+        order_id_schema = {{
+            "type": "object",
+            "properties": {{"order_id": {INTEGER}}},
+            {REQUIRED}
+        }}
+    """,
+    mistakes=[
+        Mistake("schema-property-missing", {'{"order_id": {': '{"id": {'}),
+        Mistake("schema-wrong-type", {INTEGER: '{"type": "string"}'}),
+        Mistake("schema-wrong-type", {INTEGER: '{"type": "number"}'}),
+        Mistake("schema-not-required", {REQUIRED: ""}),
+        Mistake("schema-requires-more", {REQUIRED: '"required": ["order_id", "status"],'}),
+    ],
+)
+def has_a_schema(program: Program) -> None:
+    expect_schema(program, "lookup_order", "order_id", "integer")
+
+
+@step(
+    "Let the model ask about any order",
+    nudge="Tomorrow someone asks about order 5000. Does your schema let the model send that?",
+    idea="The type is all that `order_id` needs. Leave the function and `functions` as given.",
+    code=f'"properties": {{"order_id": {INTEGER}}},',
+    mistakes=[
+        Mistake("schema-too-narrow", {INTEGER: '{"type": "integer", "enum": [4]}'}),
+        Mistake("given-tool-changed", {'(tool_input["order_id"],)': "(4,)"}),
+    ],
+)
+def fits_any_order(program: Program) -> None:
+    for order_id in (4, 1, 5000, 10**9):
+        claims.expect_let_through(program, order_id)
+    ANY_ORDER_ID.check(lambda order_id: claims.expect_let_through(program, order_id))
+    expect_lookups(program, expect_function(program, "lookup_order"), ROWS)
+
+
+@step(
+    "Say what the tool does and when to use it",
+    nudge="Suppose that you could not see the code. What would you need to know, to use it?",
+    idea="Say what comes back, and that this tool is for an order whose number is known.",
+    code=f'description = "{DESCRIPTION}"',
+    mistakes=[
+        Mistake("description-placeholder", {DESCRIPTION: PLACEHOLDER}),
+        Mistake("description-blank", {DESCRIPTION: ""}),
+    ],
+)
+def has_a_description(program: Program) -> None:
+    expect_description(program, "lookup_order")
+
+
+@step(
+    "Make the same dict with describe",
+    nudge="Your dict has three values. What does the lesson's example pass to `describe`?",
+    idea="Call `describe` with the name, the description and the schema, in place of `None`.",
+    code=f"described = {DESCRIBE}",
+    mistakes=[
+        Mistake("not-described", {DESCRIBE: "None"}),
+        Mistake("described-differs", {'order", description,': 'order", "Get an order.",'}),
+        Mistake("tool-refused", {'describe("lookup_order"': "describe(lookup_order"}),
+    ],
+)
+def is_described(program: Program) -> None:
+    claims.expect_described(program)
+
+
+@step(
+    "Print the expected output",
+    nudge="Run the file, and read its output beside the lesson's, line by line.",
+    idea="The given last lines do all the printing. Keep them, and take out your own prints.",
+    code="run_loop(client, scenario.QUESTION, tools, functions, model=model_name())",
+    mistakes=[
+        Mistake("extra-print", {DESCRIBE: f"{DESCRIBE}\nprint(described)"}),
+        Mistake("transcript-differs", {"model=model_name()": "model=model_name(), max_rounds=1"}),
+    ],
+)
+def prints_the_transcript(program: Program) -> None:
+    expect_transcript(program)
