@@ -1,0 +1,164 @@
+from collections.abc import Iterator
+
+from checks.authoring import Call, Generated, Mistake, Program, expect_transcript, step
+from checks.lessons.lesson43.cases import GOOD, INVALID, RAISING, UNKNOWN, any_calls, look_up
+from checks.lessons.lesson43.claims import expect_marked, expect_reported, expect_values, run
+
+ANY_CALLS = Generated(any_calls, count=25)
+FAILURES = [UNKNOWN[0], INVALID[0], RAISING[0], look_up(99)]
+
+IS_UNKNOWN = "if call.name not in functions:"
+NO_TOOL = 'value = {"error": "There is no tool named " + call.name + "."}'
+IS_INVALID = "elif problem_with(call):"
+RUN = "value = functions[call.name](call.input)"
+CATCH = "except Exception as error:"
+REPORT = 'print("For the programmer:", repr(error), file=sys.stderr)'
+FAILED = 'value = {"error": "The tool " + call.name + " failed."}'
+IS_ERROR = 'if "error" in value:'
+KEEP = "results.append(result)"
+
+
+def direct_calls(program: Program) -> Iterator[Call]:
+    return (run(program, asked)[0] for asked in (look_up(99), look_up(8)))
+
+
+@step(
+    "Answer a call of an unknown tool",
+    nudge="The model asks for `delivery_date`. What does `functions[call.name]` do then?",
+    idea="Test the name with `not in` first. If it is unknown, `value` is an error dict.",
+    code=f"""
+        {IS_UNKNOWN}
+            {NO_TOOL}
+        else:
+            {RUN}
+    """,
+    mistakes=[
+        Mistake("unknown-tool-crashes", {IS_UNKNOWN: "if False:"}),
+        Mistake("result-dropped", {NO_TOOL: "continue"}),
+        Mistake("wrong-error-text", {'named " + call.name + "."': 'named delivery_date."'}),
+        Mistake("good-call-spoiled", {IS_UNKNOWN: "if True:"}),
+        Mistake("content-not-text", {"json.dumps(value)": "value"}),
+        Mistake("content-not-json", {"json.dumps(value)": "str(value)"}),
+        Mistake("not-a-result", {KEEP: "results.append(value)"}),
+        Mistake("not-run-once", {RUN: f"{RUN}; {RUN}"}),
+    ],
+)
+def answers_unknown_tools(program: Program) -> None:
+    for asked in [*UNKNOWN, look_up(4)]:
+        expect_values(program, asked)
+
+
+@step(
+    "Turn down bad input before the tool runs",
+    nudge="`problem_with(call)` gives text or `None`. When is the time to ask it?",
+    idea="Add an `elif` for a call with a problem. Join the problem's text to the fixed words.",
+    code=f"""
+        {IS_INVALID}
+            value = {{"error": "Invalid input: " + problem_with(call)}}
+    """,
+    mistakes=[
+        Mistake("bad-input-run", {IS_INVALID: "elif False:"}),
+        Mistake("wrong-error-text", {'"Invalid input: " + ': ""}),
+    ],
+)
+def turns_down_bad_input(program: Program) -> None:
+    for asked in [*INVALID, *GOOD]:
+        expect_values(program, asked)
+
+
+@step(
+    "Catch an exception, and keep its details from the model",
+    nudge="`track_parcel` raises. Read its message: who should never see that?",
+    idea="Run the tool inside `try:`. Under `except Exception`, `value` is the fixed error.",
+    code=f"""
+        try:
+            {RUN}
+        {CATCH}
+            {FAILED}
+    """,
+    mistakes=[
+        Mistake("exception-escapes", {CATCH: "except ConnectionError as error:"}),
+        Mistake("details-sent-to-model", {FAILED: 'value = {"error": str(error)}'}),
+        Mistake(
+            "details-sent-to-model",
+            {FAILED: 'import traceback; value = {"error": traceback.format_exc()}'},
+        ),
+    ],
+)
+def catches_exceptions(program: Program) -> None:
+    for asked in RAISING:
+        expect_values(program, asked)
+
+
+@step(
+    "Mark every error, and nothing else",
+    nudge="A missing order is an error too. What do all the errors' values have in common?",
+    idea='If `value` has the key `"error"`, set `"is_error"` to `True` in the result.',
+    code=f"""
+        {IS_ERROR}
+            result["is_error"] = True
+    """,
+    mistakes=[
+        Mistake("error-reported-as-success", {IS_ERROR: "if False:"}),
+        Mistake("success-marked-as-error", {IS_ERROR: 'if "error" in text:'}),
+        Mistake("mark-not-a-bool", {"] = True": '] = "true"'}),
+    ],
+)
+def marks_the_errors(program: Program) -> None:
+    for asked in [*FAILURES, *GOOD]:
+        expect_marked(program, asked)
+
+
+@step(
+    "Show the exception to the programmer",
+    nudge="The model is told only that the tool failed. How will you ever find out why?",
+    idea="Name the exception with `as error`, and print it with `file=sys.stderr`.",
+    code=f"""
+        {CATCH}
+            {REPORT}
+    """,
+    mistakes=[Mistake("error-swallowed", {REPORT: "pass"})],
+)
+def reports_exceptions(program: Program) -> None:
+    for asked in RAISING[:2]:
+        expect_reported(program, asked)
+
+
+@step(
+    "Let no failure spoil another call",
+    nudge="The first of four calls fails. What happens to the other three?",
+    idea="Every turn of the `for` sets its own `value`, and ends by appending one result.",
+    code=f"""
+        for call in calls:
+            result = {{"type": "tool_result", "tool_use_id": call.id, "content": text}}
+            {KEEP}
+        return results
+    """,
+    mistakes=[
+        Mistake("result-dropped", {KEEP: f"{KEEP}\n        {IS_ERROR}\n            break"}),
+        Mistake("result-without-call", {"call.id": "calls[0].id"}),
+        Mistake(
+            "success-marked-as-error",
+            {IS_ERROR: 'if "error" in value or any("is_error" in each for each in results):'},
+        ),
+    ],
+)
+def keeps_calls_apart(program: Program) -> None:
+    for failure in FAILURES:
+        expect_reported(program, look_up(4), failure, look_up(7))
+    expect_reported(program, *FAILURES, *FAILURES, look_up(4), look_up(4))
+    ANY_CALLS.check(lambda calls: expect_reported(program, *calls))
+
+
+@step(
+    "Print the expected output",
+    nudge="Run the file, and read its output beside the lesson's, line by line.",
+    idea="`answer` prints the output. Your line for the programmer needs `file=sys.stderr`.",
+    code=REPORT,
+    mistakes=[
+        Mistake("extra-print", {", file=sys.stderr": ""}),
+        Mistake("transcript-differs", {KEEP: "results.insert(0, result)"}),
+    ],
+)
+def prints_the_transcript(program: Program) -> None:
+    expect_transcript(program)
