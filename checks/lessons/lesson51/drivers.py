@@ -1,0 +1,26 @@
+"""Runs beside the learner's code."""
+
+from typing import Any
+
+from anthropic.types import Usage
+
+from checks.lessons.lending import watched_tools
+from shopagent import Price
+from shopagent.fake import Reply, Request, call, fake_client, reply
+
+
+def cost_of(file: Any, tokens: list[int], price: list[float]) -> Any:
+    return file.cost_of(Usage(input_tokens=tokens[0], output_tokens=tokens[1]), Price(*price))
+
+
+def work(file: Any, usages: list[tuple[int, int]], calls: int, *budgets: float) -> Any:
+    """Returns the file's report, and how many calls it ran. The last usage is the answer's."""
+
+    def model(request: Request) -> Reply:
+        if request.turn >= len(usages) - 1:
+            return reply("Done.", usage=usages[-1])
+        lookups = [call("lookup_order", order_id=4)] * calls
+        return reply(*lookups, usage=usages[request.turn])
+
+    with watched_tools(file, {}) as ran:
+        return file.work(fake_client(model), "Look into order 4.", *budgets), len(ran)

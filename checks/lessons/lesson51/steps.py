@@ -1,0 +1,160 @@
+from collections.abc import Iterator
+
+from checks.authoring import Call, Generated, Mistake, Program, expect_transcript, step
+from checks.lessons.lesson51.claims import expect_cost, expect_report
+from checks.lessons.lesson51.jobs import PRICE, Job, any_job, job_of
+from shopagent import Price
+
+ANY_JOB = Generated(any_job, count=6)
+HALF_A_DOLLAR = (250_000, 0)  # A float holds 0.5 exactly, so no rounding decides a tie.
+
+COST = "(usage.input_tokens * price.input + usage.output_tokens * price.output) / 1_000_000"
+COUNT = "steps += 1"
+ADD = "cost += cost_of(reply.usage, price)"
+STEP_LIMIT = "if steps >= max_steps:"
+NO_STEPS = 'return {"why": "the step budget is spent", "steps": steps, "cost": cost}'
+COST_LIMIT = "if cost >= max_cost:"
+NO_MONEY = 'return {"why": "the cost budget is spent", "steps": steps, "cost": cost}'
+ANSWER = 'print("Answer:", text_of(reply))'
+
+
+def direct_calls(program: Program) -> Iterator[Call]:
+    return (job_of(1, max_steps=max_steps).run(program)[0] for max_steps in (0, 1))
+
+
+@step(
+    "Work out the cost of one reply",
+    nudge="There are two counts of tokens and two prices. How many tokens is a price for?",
+    idea="Multiply each count by its own price, add the two, and divide that by a million.",
+    code=f"return {COST}",
+    mistakes=[
+        Mistake("output-at-input-price", {"price.output": "price.input"}),
+        Mistake("prices-swapped", {"price.input +": "price.output +", "output) /": "input) /"}),
+        Mistake("tokens-left-out", {"usage.input_tokens * price.input + ": ""}),
+        Mistake("price-ignored", {"price.input": "2", "price.output": "10"}),
+        Mistake("wrong-cost", {"1_000_000": "1_000"}),
+        Mistake("wrong-cost", {COST: f"round({COST}, 4)"}),
+    ],
+)
+def prices_a_reply(program: Program) -> None:
+    expect_cost(program, (3000, 200), PRICE)
+    expect_cost(program, (1237, 89), Price(3, 15))
+    expect_cost(program, (7, 1), Price(0.25, 1.5))
+
+
+@step(
+    "Add up the steps and their cost",
+    nudge="`steps` and `cost` start at zero. What should each reply do to them?",
+    idea="After every reply, add 1 to `steps` and that reply's `cost_of` to `cost`, with `+=`.",
+    code=f"""
+        {COUNT}
+        {ADD}
+    """,
+    mistakes=[
+        Mistake("only-last-reply-counted", {"cost += ": "cost = "}),
+        Mistake("steps-miscounted", {COUNT: "steps += len(reply.content)"}),
+        Mistake("cost-miscounted", {ADD: f'if reply.stop_reason == "tool_use": {ADD}'}),
+    ],
+)
+def adds_up(program: Program) -> None:
+    expect_report(program, Job([(503, 101), (1001, 57), (1499, 83)], calls=2))
+
+
+@step(
+    "Stop when the step budget is spent",
+    nudge="With `max_steps=2`, what is `steps` just before the request that must not be sent?",
+    idea="Before asking, return a report if `steps` has reached `max_steps`.",
+    code=f"""
+        {STEP_LIMIT}
+            {NO_STEPS}
+    """,
+    mistakes=[
+        Mistake("step-budget-ignored", {STEP_LIMIT: "if False:"}),
+        Mistake("one-past-step-budget", {"steps >= max_steps": "steps > max_steps"}),
+        Mistake("stops-too-soon", {"steps >= max_steps": "steps + 1 >= max_steps"}),
+        Mistake("wrong-reason-text", {"the step budget is spent": "out of steps"}),
+        Mistake("wrong-report-keys", {NO_STEPS: 'return {"why": "the step budget is spent"}'}),
+        Mistake("step-cut-short", {ADD: f"{ADD}\n        {STEP_LIMIT}\n            {NO_STEPS}"}),
+    ],
+)
+def limits_the_steps(program: Program) -> None:
+    expect_report(program, job_of(5, max_steps=2))
+
+
+@step(
+    "Stop when the cost budget is spent",
+    nudge="Is there any money left when the cost is exactly `max_cost`?",
+    idea="Before asking, return a report if the total `cost` has reached `max_cost`.",
+    code=f"""
+        {COST_LIMIT}
+            {NO_MONEY}
+    """,
+    mistakes=[
+        Mistake("cost-budget-ignored", {COST_LIMIT: "if False:"}),
+        Mistake("one-past-cost-budget", {"cost >= max_cost": "cost > max_cost"}),
+        Mistake("wrong-reason", {"the cost budget": "the step budget"}),
+    ],
+)
+def limits_the_cost(program: Program) -> None:
+    expect_report(program, job_of(5, max_cost=0.0045))
+    expect_report(program, Job([HALF_A_DOLLAR] * 4, max_cost=0.5))
+
+
+@step(
+    "Let a finished job count as finished",
+    nudge="The model answers on the very last step that is allowed. Did a budget stop it?",
+    idea="Look at the budgets only before a request. An answer that has arrived is an answer.",
+    code=f"""
+        while True:
+            {STEP_LIMIT}
+                {NO_STEPS}
+            {COST_LIMIT}
+                {NO_MONEY}
+            reply = client.messages.create(
+    """,
+    mistakes=[
+        Mistake("finished-job-reported-stopped", {ANSWER: f"{STEP_LIMIT} {NO_STEPS}"}),
+        Mistake("finished-job-reported-stopped", {ANSWER: f"{COST_LIMIT} {NO_MONEY}"}),
+    ],
+)
+def reports_a_finished_job(program: Program) -> None:
+    expect_report(program, job_of(2, max_steps=2))
+    expect_report(program, job_of(2, max_cost=0.003))
+
+
+@step(
+    "Hold for any job and any budgets",
+    nudge="What if a budget is 0? And what if both are spent at the same moment?",
+    idea="Look at both budgets before every request, the first too. The steps come first.",
+    code=f"""
+        {STEP_LIMIT}
+            {NO_STEPS}
+        {COST_LIMIT}
+            {NO_MONEY}
+    """,
+    mistakes=[
+        Mistake("one-past-step-budget", {STEP_LIMIT: "if steps and steps >= max_steps:"}),
+        Mistake("wrong-reason", {STEP_LIMIT: "if steps >= max_steps and cost < max_cost:"}),
+        Mistake("stops-too-soon", {COST_LIMIT: "if round(cost, 3) >= round(max_cost, 3):"}),
+    ],
+)
+def holds_for_any_job(program: Program) -> None:
+    expect_report(program, job_of(1, max_steps=0))
+    expect_report(program, job_of(1, max_cost=0))
+    expect_report(program, job_of(2, max_steps=1, max_cost=0.001))
+    expect_report(program, job_of(2, max_cost=0.00201))
+    ANY_JOB.check(lambda job: expect_report(program, job))
+
+
+@step(
+    "Print the expected output",
+    nudge="Run the file, and read its output beside the lesson's, line by line.",
+    idea="`show` prints why the job stopped. Your lines only return the report, and print nothing.",
+    code=NO_STEPS,
+    mistakes=[
+        Mistake("extra-print", {COUNT: f'{COUNT}; print("Step", steps)'}),
+        Mistake("transcript-differs", {"max_steps=3": "max_steps=4"}),
+    ],
+)
+def prints_the_transcript(program: Program) -> None:
+    expect_transcript(program)
