@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 
 from checks.engine import limits
+from checks.engine.verdict import Verdict
 from checks.frontends.grading.grades import Grade
 from checks.frontends.grading.sandbox import Sandbox
 from checks.frontends.grading.worker import Answer, Worker
@@ -69,7 +70,7 @@ def _take(queue: deque[Grade]) -> Grade | None:
 
 def _may_be_anothers_fault(answer: Answer) -> bool:
     """Time is measured by the clock, so a file may run out of it while another hogs the machine."""
-    problem = getattr(answer.outcome, "problem", answer.outcome)
+    problem = answer.outcome.problem if isinstance(answer.outcome, Verdict) else answer.outcome
     if problem is None:
         return False
     was_starved = problem.id in OUT_OF_TIME and answer.busy_seconds < limits.SECONDS_EACH / 2

@@ -16,6 +16,7 @@ from checks.frontends.notebooks.reading import script_of
 
 IMPORT = re.compile(r"^(?:from|import) .*", re.M)
 MOST_NOTES = 10
+MOST_RIVALS = 3
 
 
 def code_of(upload: Upload) -> str:
@@ -35,8 +36,9 @@ class Candidate:
         code = code_of(self.upload)
         self.essence = _essence(code)
         innermost_first = reversed(file.own_path.split("/"))
-        self.lesson_by_name = next(filter(None, map(_lesson_in, innermost_first)), None)
+        by_name = next(filter(None, map(_lesson_in, innermost_first)), None)
         self.lesson_by_code = _lesson_in(" ".join(IMPORT.findall(code))) or _lesson_in(code)
+        self.lessons = {name for name in (by_name, self.lesson_by_code) if name}
 
     @property
     def time(self) -> tuple[int, int]:
@@ -57,8 +59,7 @@ def grades_to_give(roll: Roll, lessons: list[Lesson]) -> list[Grade]:
     whose = Problem("unknown-student", "Nothing in this file's name or folder says whose it is.")
     for upload in roll.unclaimed:
         file = Candidate(HandedIn(upload, upload.name))
-        claims = (file.lesson_by_code, file.lesson_by_name)
-        lesson = next((lesson for lesson in lessons if lesson.name in claims), lessons[0])
+        lesson = next((lesson for lesson in lessons if lesson.name in file.lessons), lessons[0])
         grades.append(Grade(Student(""), lesson, upload, outcome=whose))
     return grades
 
@@ -66,40 +67,54 @@ def grades_to_give(roll: Roll, lessons: list[Lesson]) -> list[Grade]:
 def choose(student: Student, files: list[Candidate], lesson: Lesson, is_alone: bool) -> Grade:
     """`is_alone` says that no other lesson is being graded, so an unmarked file is for this one."""
     programs = [file for file in files if file.upload.is_program or file.upload.fault]
-    marked = [f for f in programs if lesson.name in (f.lesson_by_code, f.lesson_by_name)]
-    agreed = [f for f in marked if {f.lesson_by_code, f.lesson_by_name} <= {lesson.name, None}]
-    unmarked = [f for f in programs if not (f.lesson_by_code or f.lesson_by_name)]
+    marked = [file for file in programs if lesson.name in file.lessons]
+    unmarked = [file for file in programs if not file.lessons]
     if not (marked or unmarked):
         return _without_a_program(student, files, lesson, has_other_work=bool(programs))
-
-    def is_work(file: Candidate) -> bool:
-        return not file.is_untouched(lesson) and bool(file.essence or file.upload.fault)
-
-    by_code = [file for file in marked if file.lesson_by_code == lesson.name]
-    clearest_first = [agreed, by_code, marked or unmarked]
-    worked_on = (list(filter(is_work, group)) for group in clearest_first)
-    choices = next(filter(None, worked_on), marked or unmarked)
-    last_time = max(file.time for file in choices)
-    chosen, *rivals = [file for file in choices if file.time == last_time]
-
-    if not (marked or is_alone or chosen.upload.fault):
+    if not (marked or is_alone) and any(file.essence for file in unmarked):
         return _undecided(student, lesson, "unknown-lesson", "which lesson this is for", unmarked)
-    if any(rival.essence != chosen.essence for rival in rivals):
-        return _undecided(student, lesson, "several-files", "which counts", [chosen, *rivals])
 
-    notes = [_why_not(file, chosen, lesson) for file in marked + unmarked if file is not chosen]
-    if chosen.is_untouched(lesson):
+    best = _best_claims(marked, unmarked if is_alone or not marked else [], lesson)
+    if len(best) > MOST_RIVALS:
+        return _undecided(student, lesson, "several-files", "which file counts", best)
+    grade, *rivals = (_grade_for(student, lesson, file) for file in best)
+    notes = [_why_not(file, best[0], lesson) for file in marked + unmarked if file not in best]
+    if best[0].is_untouched(lesson):
         notes.insert(0, "This is the untouched starter.")
-    grade = Grade(student, lesson, chosen.upload, chosen.file.is_late, tuple(notes[:MOST_NOTES]))
-    if chosen.upload.fault:
-        grade.outcome = Problem("unreadable-upload", f"{chosen.name} {chosen.upload.fault}.")
+    grade.notes, grade.rivals = tuple(notes[:MOST_NOTES]), rivals
+    return grade
+
+
+def _best_claims(
+    marked: list[Candidate], unmarked: list[Candidate], lesson: Lesson
+) -> list[Candidate]:
+    """Of the files that most clearly hold work on this lesson, the latest. Copies count once."""
+    edited = [file for file in marked if not file.is_untouched(lesson)]
+    worked_on = [file for file in edited if file.essence or file.upload.fault]
+    clearest_first = [
+        [file for file in worked_on if file.lessons == {lesson.name}],
+        [file for file in worked_on if file.lesson_by_code == lesson.name],
+        worked_on,
+        [file for file in unmarked if file.essence],
+        edited or unmarked or marked,
+    ]
+    files = next(filter(None, clearest_first))
+    last_time = max(file.time for file in files)
+    latest = [file for file in files if file.time == last_time]
+    return list({file.essence: file for file in reversed(latest)}.values())[::-1]
+
+
+def _grade_for(student: Student, lesson: Lesson, file: Candidate) -> Grade:
+    grade = Grade(student, lesson, file.upload, file.file.is_late)
+    if file.upload.fault:
+        grade.outcome = Problem("unreadable-upload", f"{file.name} {file.upload.fault}.")
     return grade
 
 
 def _why_not(file: Candidate, chosen: Candidate, lesson: Lesson) -> str:
     if file.upload.fault:
         reason = file.upload.fault
-    elif file.essence == chosen.essence:
+    elif file.essence and file.essence == chosen.essence:
         reason = "holds the same code"
     elif file.is_untouched(lesson):
         reason = "is the untouched starter"

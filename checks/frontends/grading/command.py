@@ -54,10 +54,12 @@ def grade_class(lessons: list[Lesson], download: Path, options: Options) -> int:
             )
         out.mkdir(parents=True, exist_ok=True)
         sandbox = _sandbox_or_warning([download, out], options)
-        waiting = [grade for grade in grades if grade.outcome is None]
+        waiting = [file for grade in grades for file in grade.unchecked]
         counts = f"{plural(len(waiting), 'file')} from {plural(len(roll.work), 'student')}"
         say(console, f"Grading {counts}{', in a sandbox' if sandbox else ''}.")
         status = _check(waiting, sandbox, Path(scratch), options.jobs or core_count())
+        for grade in grades:
+            grade.settle()
 
         if aside := output.set_earlier_aside(out):
             say_command(console, "The earlier results are now in", str(aside))

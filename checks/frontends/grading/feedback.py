@@ -22,13 +22,13 @@ def write_feedback(folder: Path, grades: list[Grade]) -> None:
             copies += 1
             name = f"{stem}-{copies}"
         taken.add(name.casefold())
-        sections = [f"Feedback for {student.name}", *map(_section, own)]
+        sections = [f"Feedback for {student.name}", *map(feedback_on, own)]
         if len(own) > 1 and total(own):
             sections.append(f"Total: {total(own)}%")
         (folder / f"{name}.txt").write_text(inert("\n\n".join(sections) + "\n"), encoding="utf-8")
 
 
-def _section(grade: Grade) -> str:
+def feedback_on(grade: Grade) -> str:
     score = "" if grade.score is None else f", {grade.score} of {grade.max_score} steps"
     lines = [f"{grade.lesson.name} ({grade.lesson.title}): {grade.status}{score}"]
     if grade.file:

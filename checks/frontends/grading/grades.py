@@ -1,7 +1,7 @@
 """One student's result for one lesson, and their total."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Literal
 
@@ -23,6 +23,23 @@ class Grade:
     is_late: bool = False
     notes: tuple[str, ...] = ()  # Which of their files do not count, and why.
     outcome: Verdict | Problem | None = None  # A bare Problem says why there is no verdict.
+    rivals: list["Grade"] = field(default_factory=list)  # Other files with as good a claim.
+
+    @property
+    def unchecked(self) -> list["Grade"]:
+        return [grade for grade in (self, *self.rivals) if grade.outcome is None]
+
+    def settle(self) -> None:
+        """Once checked, rivals that score the same leave nothing to guess. Any others do."""
+        files = [self, *self.rivals]
+        if self.unchecked:
+            self.outcome = None
+        elif len({grade.score for grade in files}) > 1:
+            scores = (f"{g.file} ({g.score} steps)" if g.verdict else g.file for g in files)
+            summary = f"We cannot tell which file counts: {' or '.join(scores)}."
+            self.upload, self.outcome = None, Problem("several-files", summary)
+        elif self.verdict:
+            self.notes += tuple(f"{rival.file} gets the same score." for rival in self.rivals)
 
     @property
     def file(self) -> str:

@@ -1,7 +1,9 @@
 """report.html: one page that needs no other file, and runs no script."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import groupby
 from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -75,6 +77,7 @@ def write_report(
         sandboxed=sandboxed,
         anchor=lambda grade: anchors[id(grade)],
         lines_of=_lines_of,
+        runs_of=_runs_of,
         plural=plural,
         total=total,
     )
@@ -85,3 +88,13 @@ def _lines_of(grade: Grade) -> list[str]:
     """Read as the page is written, so that a large class's code is never all in memory."""
     code = shorten(code_of(grade.upload), SHOWN_CHARACTERS) if grade.upload else ""
     return code.replace("\r\n", "\n").replace("\r", "\n").rstrip().split("\n") if code else []
+
+
+def _runs_of(lines: list[str], grade: Grade) -> Iterator[tuple[str, str]]:
+    """Neighbouring lines of one kind: given by the starter, the student's own, or marked."""
+    given = {"", *grade.lesson.starter.split("\n")}
+    kinds = ["given" if line in given else "own" for line in lines]
+    if grade.problem and 0 < (marked := grade.problem.line or 0) <= len(lines):
+        kinds[marked - 1] = "marked"
+    for kind, run in groupby(zip(kinds, lines, strict=True), key=lambda pair: pair[0]):
+        yield kind, "".join(f"{line}\n" for _, line in run)

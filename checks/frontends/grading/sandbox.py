@@ -19,6 +19,11 @@ ISOLATION = (
     "--as-pid-1",  # No signal from inside can end or pause the warm process.
     "--die-with-parent",
 )
+KERNEL = (
+    *("--proc", "/proc", "--remount-ro", "/proc"),
+    *("--dev", "/dev", "--mqueue", "/dev/mqueue", "--remount-ro", "/dev/mqueue"),
+    *("--remount-ro", "/dev"),
+)
 
 
 class NoSandbox(Exception):
@@ -45,10 +50,9 @@ def new_sandbox(private: list[Path]) -> Sandbox:
         raise NoSandbox("bubblewrap is not installed")
     usage = subprocess.run([bwrap, "--help"], capture_output=True, text=True).stdout
     no_nesting = ["--disable-userns"] if "--disable-userns" in usage else []  # From 0.8 on.
-    kernel = ["--proc", "/proc", "--remount-ro", "/proc", "--dev", "/dev", "--remount-ro", "/dev"]
     answers = [PACKAGE / "solutions", *(lesson.solution_path for lesson in all_lessons())]
     mounts = _mounts([*private, *answers, Path.home(), Path.cwd(), Path(gettempdir())])
-    sandbox = Sandbox([bwrap, *ISOLATION, *no_nesting, *kernel, *mounts])
+    sandbox = Sandbox([bwrap, *ISOLATION, *no_nesting, *KERNEL, *mounts])
 
     with TemporaryDirectory() as scratch:
         trial = sandbox([sys.executable, "-I", "-c", "import sqlite3, ssl"], Path(scratch))

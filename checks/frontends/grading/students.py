@@ -53,12 +53,12 @@ def roll_of(uploads: list[Upload]) -> Roll:
         if upload in named:
             continue
         parts = upload.parts[wrappers:] if upload.parts[:wrappers] == wrapper else upload.parts
-        name = _plain_name(parts)
+        owner = _plain_name(parts)
         may_be_work = upload.is_program or bool(upload.fault)
-        if not may_be_work and (named or not name or PAPERWORK.fullmatch(parts[0])):
+        if not may_be_work and (named or not owner or PAPERWORK.fullmatch(parts[0])):
             roll.paperwork.append(upload)
-        elif name:
-            student = Student(first_spellings.setdefault(name.casefold(), name))
+        elif owner:
+            student = Student(first_spellings.setdefault(owner.casefold(), owner))
             roll.work[student].append(HandedIn(upload, "/".join(parts)))
         else:
             roll.unclaimed.append(upload)

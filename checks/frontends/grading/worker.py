@@ -12,16 +12,17 @@ from pathlib import Path
 
 import psutil
 
+from checks.engine import limits
 from checks.engine.checker import Checker
 from checks.engine.errors import CannotRun
-from checks.engine.lesson import PACKAGE, find_lesson
+from checks.engine.lesson import PACKAGE, Lesson, find_lesson
 from checks.engine.text import shorten
 from checks.engine.verdict import Problem, Verdict
 from checks.frontends.grading.sandbox import Sandbox
 from checks.frontends.grading.uploads import Upload
 from checks.frontends.notebooks.reading import UnreadableNotebook, check_notebook
 
-PATIENCE_SECONDS = 180  # Past every limit of the check's own, with its start-up.
+PATIENCE_SECONDS = 3 * limits.SECONDS_IN_ALL  # Well past every limit of the check's own.
 KEPT_CHARACTERS = 4000  # Of what a file printed.
 # With -P, a student's random.py in the current folder is never imported.
 BOOTSTRAP = f"import sys; sys.path.append(sys.argv[1]); from {__name__} import serve; serve()"
@@ -38,6 +39,7 @@ class Worker:
 
     def __init__(self, sandbox: Sandbox | None, scratch: Path) -> None:
         self._sandbox, self._scratch = sandbox, scratch
+        self._patience: float
         self._process = self._start()
         self._is_dismissed = False
 
@@ -47,7 +49,8 @@ class Worker:
             self._process = self._start()
         process = self._process
         assert process.stdin and process.stdout
-        deadline = threading.Timer(PATIENCE_SECONDS, process.kill)
+        deadline = threading.Timer(self._patience, process.kill)
+        self._patience = PATIENCE_SECONDS
         deadline.start()
         try:
             pickle.dump((self._sandbox, lesson, upload), process.stdin)
@@ -73,6 +76,7 @@ class Worker:
         self._process.wait()
 
     def _start(self) -> subprocess.Popen[bytes]:
+        self._patience = PATIENCE_SECONDS + limits.STARTUP_SECONDS
         return subprocess.Popen(
             [sys.executable, "-P", "-c", BOOTSTRAP, str(PACKAGE.parent)],
             stdin=subprocess.PIPE,
@@ -97,23 +101,26 @@ def serve() -> None:
 
 
 def _answer(checker: Checker, lesson: str, upload: Upload) -> Answer:
-    assert upload.path
     before = _busy_seconds()
+    return Answer(outcome_of(checker, find_lesson(lesson), upload), _busy_seconds() - before)
+
+
+def outcome_of(checker: Checker, lesson: Lesson, upload: Upload) -> Verdict | Problem:
+    assert upload.path
     try:
         data = upload.path.read_bytes()
         if upload.is_notebook:
-            verdict = check_notebook(checker, find_lesson(lesson), data)
+            verdict = check_notebook(checker, lesson, data)
         else:
-            verdict = checker.check(find_lesson(lesson), data)
+            verdict = checker.check(lesson, data)
     except UnreadableNotebook as error:
-        return Answer(Problem("unreadable-upload", str(error)))
+        return Problem("unreadable-upload", str(error))
     except Exception as error:
         kind = "" if isinstance(error, CannotRun) else f"{type(error).__name__}: "
-        return Answer(Problem("check-failed", shorten(f"The check itself failed. {kind}{error}")))
+        return Problem("check-failed", shorten(f"The check itself failed. {kind}{error}"))
     # Thousands of verdicts stay in memory, so only what the report shows is kept.
     transcript = shorten(verdict.transcript, KEPT_CHARACTERS)
-    kept = Verdict(lesson, verdict.steps, verdict.problem, transcript)
-    return Answer(kept, _busy_seconds() - before)
+    return Verdict(lesson.name, verdict.steps, verdict.problem, transcript)
 
 
 def _busy_seconds() -> float:

@@ -1,0 +1,92 @@
+"""What run_autograder runs: grade one student's upload, and write Gradescope's results.json."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from checks.engine.checker import Checker
+from checks.engine.lesson import Lesson, find_lesson
+from checks.engine.text import inert
+from checks.frontends.grading.choosing import Candidate, choose
+from checks.frontends.grading.grades import Grade
+from checks.frontends.grading.students import HandedIn, Student
+from checks.frontends.grading.uploads import uploads_in
+from checks.frontends.grading.worker import outcome_of
+
+NOBODY = 65534
+
+
+def main(lesson: Lesson, submission: Path, results: Path) -> None:
+    with results.open("r+", encoding="utf-8") as output, TemporaryDirectory() as scratch:
+        spool, work = Path(scratch), Path(scratch, "submission")
+        shutil.copytree(submission, work, symlinks=True)
+        files = [Candidate(HandedIn(upload, upload.name)) for upload in uploads_in(work, spool)]
+        grade = choose(Student(""), files, lesson, is_alone=True)
+        _give_up_root(lesson, spool)
+        with Checker() as checker:
+            for each in grade.unchecked:
+                assert each.upload
+                each.outcome = outcome_of(checker, lesson, each.upload)
+        grade.settle()
+        output.write(json.dumps(results_of(grade), indent=2))
+        output.truncate()
+
+
+def results_of(grade: Grade) -> dict[str, Any]:
+    """A point for each step. The first that fails carries the problem."""
+    score, problem = grade.score or 0, grade.problem
+    lines = [f"Checked {grade.file}: {score} of {grade.max_score} steps."] if grade.verdict else []
+    lines += [*grade.notes, problem.message if problem else "Every step is passed."]
+    if grade.status == "ungraded":
+        lines.append("Nothing was graded. Mend that and submit again, or tell your instructor.")
+    tests = []
+    for number, step in enumerate(grade.lesson.steps, start=1):
+        passed = number <= score
+        is_next = grade.verdict and number == score + 1
+        failure = problem.message if problem and is_next else "Not tried yet."
+        tests.append(
+            {
+                "name": f"Step {number}: {step.title}",
+                "score": int(passed),
+                "max_score": 1,
+                "status": "passed" if passed else "failed",
+                "output": "" if passed else inert(failure),
+                "output_format": "text",
+            }
+        )
+    output = inert("\n".join(lines))
+    return {"score": score, "output": output, "output_format": "text", "tests": tests}
+
+
+def _give_up_root(lesson: Lesson, scratch: Path) -> None:
+    """As root, a submission could write its own results. Ours stay open to us alone."""
+    if os.geteuid() != 0:
+        return
+    os.chdir("/")
+    trial = [sys.executable, "-I", "-c", "import sys, checks; open(sys.argv[1])"]
+    try:
+        subprocess.run(
+            [*trial, lesson.folder / "steps.py"],
+            user=NOBODY,
+            group=NOBODY,
+            extra_groups=[],
+            capture_output=True,
+            check=True,
+        )
+    except (OSError, subprocess.CalledProcessError):
+        print("The user nobody cannot run this Python, so the submission runs as root.")
+        return
+    for path in (scratch, *scratch.rglob("*")):
+        os.chown(path, NOBODY, NOBODY, follow_symlinks=False)
+    os.setgroups([])
+    os.setgid(NOBODY)
+    os.setuid(NOBODY)
+
+
+if __name__ == "__main__":
+    main(find_lesson(sys.argv[1]), Path(sys.argv[2]), Path(sys.argv[3]))
