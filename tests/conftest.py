@@ -1,3 +1,7 @@
+import json
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
 import pytest
 
 from checks.engine.checker import Checker
@@ -15,3 +19,38 @@ def checker():
     """One warm engine for all tests, since starting one costs an import of the SDK."""
     with Checker() as checker:
         yield checker
+
+
+class TutorModel(BaseHTTPRequestHandler):
+    """Stands for the tutor's model. It keeps each request, and gives the next authored reply."""
+
+    def do_POST(self):
+        body = json.loads(self.rfile.read(int(self.headers["content-length"])))
+        self.server.requests.append(body)
+        reply = self.server.replies.pop(0) if self.server.replies else "An authored answer."
+        if isinstance(reply, str):
+            reply = {"content": [{"type": "text", "text": reply}]}
+        usage = {"input_tokens": 1200, "output_tokens": 30}
+        message = {"type": "message", "stop_reason": "end_turn", "usage": usage, **reply}
+        self.send_response(reply.get("status", 200))
+        self.send_header("content-type", "application/json")
+        self.end_headers()
+        self.wfile.write(json.dumps(message).encode())
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture(scope="session")
+def tutor_server():
+    with HTTPServer(("127.0.0.1", 0), TutorModel) as server:
+        server.address = f"http://127.0.0.1:{server.server_port}"
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+@pytest.fixture
+def tutor_model(tutor_server):
+    tutor_server.requests, tutor_server.replies = [], []
+    return tutor_server
