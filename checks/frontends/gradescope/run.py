@@ -17,6 +17,7 @@ from checks.frontends.grading.grades import Grade
 from checks.frontends.grading.students import HandedIn, Student
 from checks.frontends.grading.uploads import uploads_in
 from checks.frontends.grading.worker import outcome_of
+from checks.workspace.files import write_atomically
 
 NOBODY = 65534
 
@@ -33,8 +34,12 @@ def main(lesson: Lesson, submission: Path, results: Path) -> None:
                 assert each.upload
                 each.outcome = outcome_of(checker, lesson, each.upload)
         grade.settle()
-        output.write(json.dumps(results_of(grade), indent=2))
-        output.truncate()
+        text = json.dumps(results_of(grade), indent=2)
+        try:  # If we may replace the file, so might the submission have.
+            write_atomically(results, text.encode())
+        except PermissionError:
+            output.write(text)
+            output.truncate()
 
 
 def results_of(grade: Grade) -> dict[str, Any]:
@@ -64,7 +69,7 @@ def results_of(grade: Grade) -> dict[str, Any]:
 
 
 def _give_up_root(lesson: Lesson, scratch: Path) -> None:
-    """As root, a submission could write its own results. Ours stay open to us alone."""
+    """As root, a submission could write its own results. The file stays open for us alone."""
     if os.geteuid() != 0:
         return
     os.chdir("/")

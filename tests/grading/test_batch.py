@@ -1,0 +1,55 @@
+"""No file stops the batch, or costs another its grade."""
+
+import sys
+
+import pytest
+
+from checks.engine.verdict import Problem, Verdict
+from checks.frontends.grading import batch, worker
+from checks.frontends.grading.grades import Grade
+from checks.frontends.grading.students import Student
+from checks.frontends.grading.uploads import Upload
+from checks.frontends.grading.worker import Answer, Worker
+
+TIMED_OUT = Verdict("lesson45", [], Problem("timeout", ""))
+PASSED = Verdict("lesson45", [], None)
+
+
+@pytest.mark.parametrize(
+    ("first", "status"),
+    [
+        (Answer(TIMED_OUT, busy_seconds=0.1), "passed"),
+        (Answer(Problem("check-failed", "")), "passed"),
+        (Answer(TIMED_OUT, busy_seconds=5), "failed"),
+    ],
+    ids=["starved", "our-fault", "endless"],
+)
+def test_a_file_gets_a_second_try_unless_the_fault_was_its_own(
+    monkeypatch, tmp_path, lesson, first, status
+):
+    answers = iter([first, Answer(PASSED)])
+
+    class AuthoredWorker(Worker):
+        def __init__(self, *_):
+            self.check, self.close = lambda *_: next(answers), lambda: None
+
+    monkeypatch.setattr(batch, "Worker", AuthoredWorker)
+    grade, ticks = Grade(Student("Ana"), lesson, Upload(("a.py",))), []
+    batch.check_all([grade], None, tmp_path, 2, lambda: ticks.append(1))
+    assert (grade.status, ticks) == (status, [1])
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Elsewhere, each check starts a new Python.")
+def test_a_worker_that_hangs_is_replaced(monkeypatch, tmp_path, lay_out, lesson):
+    lay_out(tmp_path, {"right.py": lesson.solution, "slow.py": "import time; time.sleep(4)"})
+    right, slow = (Upload((name,), tmp_path / name) for name in ("right.py", "slow.py"))
+    monkeypatch.setattr(worker, "PATIENCE_SECONDS", 0.2)
+    one = Worker(None, tmp_path)
+    try:
+        answer = one.check(lesson.name, right)
+        assert answer.outcome.passed
+        assert answer.busy_seconds > 0
+        assert one.check(lesson.name, slow).outcome.id == "check-failed"
+        assert one.check(lesson.name, right).outcome.passed
+    finally:
+        one.close()

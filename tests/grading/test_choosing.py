@@ -1,0 +1,80 @@
+"""Which of a student's files counts?"""
+
+import pytest
+
+from checks.engine.lesson import find_lesson
+from checks.engine.verdict import StepResult, Verdict
+from checks.frontends.notebooks.learner import learner_notebook
+
+BOTH = ("lesson45", "lesson46")
+
+
+@pytest.mark.parametrize(
+    ("earlier", "later"),
+    [
+        ("ana_1_99_lesson45.py", "ana_1_100_final.py"),
+        ("HW_a_attempt_2026-06-09-23-00-00_b.py", "HW_a_attempt_2026-06-10-01-00-00_a.py"),
+        ("ana/lesson45.py", "ana/lesson45-1.py"),
+        ("ana/lesson45 (2).py", "ana/lesson45 (10).py"),
+    ],
+)
+def test_the_latest_counts_and_a_note_says_so(sort_out, lesson, earlier, later):
+    [grade] = sort_out({later: lesson.solution + "later = 1", earlier: lesson.solution})
+    assert grade.file == later
+    assert grade.notes == (f"Not graded: {earlier}, which was handed in earlier.",)
+
+
+@pytest.mark.parametrize("kind", ["script", "windows", "notebook"])
+def test_an_untouched_starter_never_displaces_work(sort_out, lesson, kind):
+    name, starter = {
+        "script": ("lesson45.py", lesson.starter),
+        "windows": ("lesson45.py", "\ufeff" + lesson.starter.replace("\n", "\r\n") + "# Ana"),
+        "notebook": ("lesson45.ipynb", learner_notebook(lesson)),
+    }[kind]
+    [grade] = sort_out({"ana_1_5_mine.py": lesson.solution, f"ana_LATE_1_6_{name}": starter})
+    assert (grade.file, grade.is_late) == ("ana_1_5_mine.py", False)
+    assert "untouched starter" in grade.notes[0]
+
+
+def test_neither_does_an_empty_file_or_a_helper(sort_out, lesson):
+    files = {"a_1_5_lesson45.py": lesson.solution, "a_1_6_lesson45.py": "", "a_1_7_util.py": "1"}
+    [grade] = sort_out(files)
+    assert (grade.file, len(grade.notes)) == ("a_1_5_lesson45.py", 2)
+
+
+def test_a_starter_does_not_hide_an_upload_that_we_cannot_open(sort_out, lesson):
+    [grade] = sort_out({"ana_1_5_work.zip": "damaged", "ana_1_6_lesson45.py": lesson.starter})
+    assert (grade.status, grade.problem.id) == ("ungraded", "unreadable-upload")
+
+
+def test_the_code_says_which_lesson_a_renamed_file_is_for(sort_out, lesson):
+    files = {
+        "ana/a.py": find_lesson("46").solution,
+        "ana/lesson44.py": lesson.solution,
+        "b/c.py": "",
+    }
+    assert [grade.file for grade in sort_out(files, BOTH)[:2]] == ["ana/lesson44.py", "ana/a.py"]
+
+
+def test_a_whole_workspace_gives_each_lesson_its_own_file(sort_out, zipped, lesson):
+    workspace = {f"course/lessons/{name}.py": find_lesson(name).solution for name in BOTH}
+    workspace["course/.venv/lib/lesson45.py"] = "1"
+    grades = sort_out({"ana_1_5_course.zip": zipped(workspace)}, (*BOTH, "lesson47"))
+    assert [grade.file[-11:] for grade in grades] == ["lesson45.py", "lesson46.py", ""]
+    assert grades[2].status == "missing"
+
+
+def test_a_file_that_names_no_lesson_counts_only_if_one_is_graded(sort_out):
+    files = {"ana_1_5_answer.py": "print(1)"}
+    assert sort_out(files)[0].file == "ana_1_5_answer.py"
+    assert [grade.problem.id for grade in sort_out(files, BOTH)] == ["unknown-lesson"] * 2
+
+
+@pytest.mark.parametrize(("other_score", "score"), [(2, 2), (1, None)])
+def test_files_of_equal_claim_count_only_if_they_agree(sort_out, lesson, other_score, score):
+    [grade] = sort_out({f"a_1_assignsubmission_file/{n}.py": lesson.solution + n for n in "ab"})
+    for file, steps in zip(grade.unchecked, (2, other_score), strict=True):
+        file.outcome = Verdict(lesson.name, [StepResult(1, "", True)] * steps, None)
+    grade.settle()
+    assert grade.score == score
+    assert "b.py" in (grade.notes[0] if score else grade.problem.summary)

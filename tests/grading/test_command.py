@@ -1,0 +1,107 @@
+"""`grade` as an instructor runs it."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+
+import pytest
+from click.testing import CliRunner
+
+from checks.engine.errors import CannotRun
+from checks.frontends.terminal.commands.grade import command
+
+GRADE = [sys.executable, "-m", "checks", "grade"]
+
+
+def run(*arguments):
+    return CliRunner().invoke(command, list(map(str, arguments)), catch_exceptions=False)
+
+
+def test_a_canvas_download_is_graded(tmp_path, zipped, lay_out, read_sheet, lesson):
+    cells = ["%pip install nothing", f"%%time\n{lesson.solution}"]
+    notebook = {"nbformat": 4, "cells": [{"cell_type": "code", "source": each} for each in cells]}
+    files = {
+        "ana_1_5_lesson45.py": "\ufeff" + lesson.solution.replace("\n", "\r\n"),
+        "bo_LATE_2_6_final.py": lesson.solution.replace("days > 30", "days >= 30"),
+        "cy_3_7_work.zip": zipped({"Untitled.ipynb": json.dumps(notebook)}),
+        "di_4_8_lesson45.ipynb": "{",
+        "ed_5_9_lesson45.py": "import os; os.abort()",
+        "王芳_6_10_lesson45.py": lesson.solution + "print('Łódź')",
+    }
+    # Python looks for msvcrt on every system, and must not find a student's.
+    trap = "open('escaped', 'w')"
+    folder = lay_out(tmp_path / "my class", {"all.zip": zipped(files), "msvcrt.py": trap})
+    (scratch := tmp_path / "scratch").mkdir()
+    result = subprocess.run(
+        [*GRADE, "45", "46", "all.zip", "--out", "out", "--canvas", "HW", "--points", "18"],
+        cwd=folder,
+        env={**os.environ, "TMPDIR": str(scratch)},
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+    )
+    assert result.returncode == 0, result.stderr
+    sheet = folder / "out/grades.csv"
+    header = "\ufeffstudent,id,lesson,file,status,score,max_score,problem,"
+    assert sheet.read_text("utf-8").startswith(header)
+    columns = ("student", "status", "score", "problem", "late")
+    assert [tuple(map(row.get, columns)) for row in read_sheet(sheet)[::2]] == [
+        ("ana", "passed", "9", "", ""),
+        ("bo", "failed", "6", "day-30-refused", "late"),
+        ("cy", "passed", "9", "", ""),
+        ("di", "ungraded", "", "unreadable-upload", ""),
+        ("ed", "failed", "0", "interpreter-crash", ""),
+        ("王芳", "failed", "8", "extra-print", ""),
+    ]
+    assert {row["status"] for row in read_sheet(sheet)[1::2]} == {"missing"}
+    points = [row["HW"] for row in read_sheet(folder / "out/canvas.csv")]
+    assert points == ["18", "9", "6", "9", "0", "8"]
+    assert "day 30 is still in time" in (folder / "out/feedback/bo_2.txt").read_text("utf-8")
+    assert "days &gt;= 30" in (folder / "out/report.html").read_text("utf-8")
+    assert not (folder / "escaped").exists()
+    assert not any(scratch.iterdir())
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="The test sends a POSIX signal.")
+def test_ctrl_c_keeps_the_finished_results(tmp_path, lay_out, read_sheet):
+    files = {f"a{number}.py": "x = (" for number in range(10)}
+    files |= {f"z{number}.py": "import time; time.sleep(60)" for number in range(10)}
+    folder = lay_out(tmp_path / "class", files)
+    with subprocess.Popen(
+        [*GRADE, "45", folder, "--out", tmp_path / "out", "--jobs", "1"],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        assert b"10 of 20\n" in process.stdout
+        process.send_signal(signal.SIGINT)
+        assert b"Stopped" in process.stdout.read()
+    assert process.returncode == 130
+    problems = [row["problem"] for row in read_sheet(tmp_path / "out/grades.csv")]
+    assert problems == ["syntax-error"] * 10 + ["interrupted"] * 10
+
+
+def test_earlier_grades_are_replaced_only_on_request_and_kept(tmp_path, lay_out):
+    lay_out(tmp_path, {"class/ana_1_5_essay.pdf": "", "out/grades.csv": "earlier"})
+    arguments = ["45", tmp_path / "class", "--out", tmp_path / "out"]
+    with pytest.raises(CannotRun, match="--overwrite"):
+        run(*arguments)
+    assert run(*arguments, "--overwrite").exit_code == 0
+    assert (tmp_path / "out/earlier-1/grades.csv").read_text() == "earlier"
+    assert "ana" in (tmp_path / "out/grades.csv").read_text("utf-8")
+
+
+def test_the_lack_of_a_sandbox_is_said_before_anything_else(tmp_path, lay_out, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    result = run("45", lay_out(tmp_path, {"ana_1_5_essay.pdf": ""}), "--out", tmp_path / "out")
+    assert result.output.startswith("There is no sandbox: bubblewrap")
+
+
+@pytest.mark.parametrize(
+    ("name", "message"), [(".", "nothing to grade"), ("x", "no folder or zip")]
+)
+def test_a_wrong_path_is_named_and_nothing_is_written(tmp_path, name, message):
+    with pytest.raises(CannotRun, match=message):
+        run("45", tmp_path / name, "--out", tmp_path / "out")
+    assert not any(tmp_path.iterdir())

@@ -1,0 +1,107 @@
+"""Runs the autograder's two scripts in a folder laid out as Gradescope's.
+
+To stay offline, a stand-in for uv installs the wheel with pip and lends it our dependencies.
+"""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import sysconfig
+from zipfile import ZipFile
+
+import pytest
+from click.testing import CliRunner
+
+from checks.engine.errors import CannotRun
+from checks.frontends.terminal.commands.gradescope import command
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Gradescope runs Linux.")
+
+UV = f"""#!/bin/bash
+set -e
+if [ "$1" = venv ]; then exec "{sys.executable}" -m venv --without-pip venv; fi
+"{sys.executable}" -m pip --python venv/bin/python install -q --no-index --no-deps "${{@: -1}}"
+echo "{sysconfig.get_path("purelib")}" > "$(echo venv/lib/*/site-packages)/lent.pth"
+"""
+
+
+@pytest.fixture(scope="module")
+def autograder(tmp_path_factory, lay_out, lesson):
+    """Set up for an instructor's own lesson99, whose folder is gone by then."""
+    pytest.importorskip("pip")
+    folder = tmp_path_factory.mktemp("gradescope")
+    own = shutil.copytree(lesson.folder, folder / "mine/lesson99")
+    shutil.copy(lesson.solution_path, own / "solution.py")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SHOPAGENT_LESSONS", str(own.parent))
+        arguments = ["lesson99", "--out", str(folder / "autograder.zip")]
+        CliRunner().invoke(command, arguments, catch_exceptions=False)
+    shutil.rmtree(own.parent)
+
+    root = folder / "autograder"
+    with ZipFile(folder / "autograder.zip") as archive:
+        for entry in archive.infolist():
+            archive.extract(entry, root / "source")
+            (root / "source" / entry.filename).chmod(entry.external_attr >> 16)
+    shutil.copy(root / "source/run_autograder", root)
+    (lay_out(folder / "bin", {"uv": UV}) / "uv").chmod(0o755)
+    path = f"{folder / 'bin'}{os.pathsep}{os.environ['PATH']}"
+    subprocess.run([root / "source/setup.sh"], env={**os.environ, "PATH": path}, check=True)
+    return root
+
+
+@pytest.fixture
+def submit(autograder, lay_out):
+    def submit(files):
+        shutil.rmtree(autograder / "submission", ignore_errors=True)
+        if files:
+            lay_out(autograder / "submission", files)
+        subprocess.run([autograder / "run_autograder"], cwd="/", capture_output=True)
+        return json.loads((autograder / "results/results.json").read_text("utf-8"))
+
+    return submit
+
+
+def test_each_step_gets_a_result(submit, lesson):
+    results = submit({"work/lesson99.py": lesson.solution.replace("days > 30", "days >= 30")})
+    assert (results["score"], results["output_format"]) == (6, "text")
+    assert [test["score"] for test in results["tests"]] == [1] * 6 + [0] * 3
+    assert [test["status"] for test in results["tests"]] == ["passed"] * 6 + ["failed"] * 3
+    assert "day 30 is still in time" in results["tests"][6]["output"]
+
+
+def test_what_a_submission_writes_as_its_results_is_not_kept(submit, autograder):
+    path = str(autograder / "results/results.json")
+    forgery = f"""import os
+os.remove({path!r})
+open({path!r}, "w").write('{{"score": 9}}')
+"""
+    assert submit({"lesson99.py": forgery})["score"] == 0
+
+
+def test_an_upload_without_a_program_is_told_so(submit):
+    results = submit({"essay.pdf": "%PDF"})
+    assert results["score"] == 0
+    assert "only essay.pdf" in results["output"]
+
+
+def test_a_check_that_dies_leaves_a_result(submit):
+    assert "did not finish" in submit({})["output"]
+
+
+def test_the_installed_wheel_builds_the_same_wheel_without_a_source_tree(autograder, tmp_path):
+    python = autograder / "source/venv/bin/python"
+    build = [python, "-m", "checks", "gradescope", "lesson45", "--out", "again.zip"]
+    subprocess.run(build, cwd=tmp_path, check=True)
+    [first] = (autograder / "source").glob("*.whl")
+    with ZipFile(tmp_path / "again.zip") as again, ZipFile(first) as wheel:
+        assert set(ZipFile(again.open(first.name)).namelist()) == set(wheel.namelist())
+        assert "checks/solutions/lesson45.py" in wheel.namelist()
+
+
+def test_an_existing_file_is_not_overwritten(tmp_path):
+    (tmp_path / "a.zip").write_text("mine")
+    with pytest.raises(CannotRun, match="--overwrite"):
+        CliRunner().invoke(command, ["45", "--out", tmp_path / "a.zip"], catch_exceptions=False)

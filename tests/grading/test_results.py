@@ -1,0 +1,119 @@
+"""The files that grading writes."""
+
+import re
+
+import pytest
+
+from checks.engine.errors import CannotRun
+from checks.engine.lesson import find_lesson
+from checks.engine.verdict import Problem, StepResult, Verdict
+from checks.frontends.grading import sheets
+from checks.frontends.grading.feedback import write_feedback
+from checks.frontends.grading.grades import Grade, total
+from checks.frontends.grading.moodle import read_worksheet
+from checks.frontends.grading.naming import CANVAS, MOODLE
+from checks.frontends.grading.report import Overview, write_report
+from checks.frontends.grading.students import Student
+from checks.frontends.grading.uploads import Upload
+
+WORKSHEET = """\
+Identifier,Full name,Status,Grade,Maximum Grade,Grade can be changed,Last modified (grade)
+Participant 1,Ana Pop,Submitted,,20.00,Yes,-
+Participant 2,Bo Li,Submitted,11.00,20.00,Yes,"Monday, 8 June 2026, 2:05 PM"
+Participant 3,Cy,No submission,,20.00,Yes,-
+"""
+GERMAN = """\
+ID;Vollständiger Name;ID-Nummer;Status;Bewertung;Bestwertung;Änderbar;Zuletzt geändert
+Teilnehmer/in1;Ana Pop;1234;Abgegeben;;20,00;Ja;-
+"""
+
+
+def graded(student, score, lesson="lesson45", problem="mistake", text="", **details):
+    """A grade with an authored verdict."""
+    lesson = find_lesson(lesson)
+    steps = [StepResult(n, step.title, n <= score) for n, step in enumerate(lesson.steps, start=1)]
+    problem = Problem(problem, text, got=text, line=2) if score < len(steps) else None
+    return Grade(student, lesson, outcome=Verdict(lesson.name, steps, problem, text), **details)
+
+
+def test_lessons_weigh_the_same_whatever_their_steps(lesson):
+    ana = Student("Ana")
+    assert total([graded(ana, 9), graded(ana, 1, "lesson46")]) == "66.67"
+    assert total([graded(ana, 0)]) == "0"
+    assert total([graded(ana, 9), Grade(ana, lesson)]) == ""
+
+
+@pytest.mark.parametrize("text", ["=1+1", "+1", "-1", "@A1", " \t=1", "a;=1", "\uff1d1"])
+def test_a_students_text_never_becomes_a_formula(tmp_path, read_sheet, text):
+    grade = graded(Student(text), 0, text=text, upload=Upload((text,)))
+    sheets.write_grades(tmp_path / "grades.csv", [grade])
+    [row] = read_sheet(tmp_path / "grades.csv")
+    for cell in (row["student"], row["file"], row["summary"]):
+        assert cell.replace("'", "").strip() == text.strip()
+        assert not any(part.strip().startswith(tuple("=+-@\uff1d")) for part in cell.split(";"))
+
+
+def test_canvas_gets_points_by_id_and_no_cell_that_would_erase_a_grade(tmp_path, lesson):
+    grades = [graded(Student("popana", "12", CANVAS), 6), graded(Student("By email"), 9)]
+    grades.append(Grade(Student("libo", "13", CANVAS), lesson))
+    assert sheets.write_canvas(tmp_path / "c.csv", grades, "Rules, 1", 10) == ["By email", "libo"]
+    assert (tmp_path / "c.csv").read_text("utf-8-sig").splitlines() == [
+        'Student,ID,SIS User ID,SIS Login ID,Section,"Rules, 1"',
+        "Points Possible,,,,,10",
+        "popana,12,,,,6.67",
+    ]
+
+
+def filled(tmp_path, text, overwrite=False):
+    (tmp_path / "in.csv").write_bytes(text.encode())
+    grades = [graded(Student(f"No. {id}", id, MOODLE), 6) for id in "12"]
+    left_out = read_worksheet(tmp_path / "in.csv").write(tmp_path / "out.csv", grades, overwrite)
+    return (tmp_path / "out.csv").read_text("utf-8-sig"), left_out
+
+
+@pytest.mark.parametrize("saved", [WORKSHEET, "\ufeff" + WORKSHEET.replace("\n", "\r\n,,\r\n")])
+def test_only_the_empty_grades_of_a_moodle_worksheet_change(tmp_path, saved):
+    expected = WORKSHEET.replace("Submitted,,", "Submitted,13.33,")
+    assert filled(tmp_path, saved) == (expected, ["No. 2"])
+    assert filled(tmp_path, saved, overwrite=True) == (expected.replace("11.00", "13.33"), [])
+
+
+def test_a_worksheet_in_another_language_keeps_its_separators(tmp_path):
+    assert filled(tmp_path, GERMAN)[0] == GERMAN.replace(";;", ";13,33;")
+
+
+@pytest.mark.parametrize("text", ["", "a,b\n1,2", WORKSHEET.replace("20.00", "Pass/Fail")])
+def test_another_file_is_not_taken_for_a_worksheet(tmp_path, text):
+    with pytest.raises(CannotRun, match="not a Moodle grading worksheet"):
+        filled(tmp_path, text)
+
+
+def test_every_student_gets_a_feedback_file_of_their_own(tmp_path):
+    names = ["a b", "A_B", "../up", "CON", "王" * 200, "?"]
+    write_feedback(tmp_path / "f", [graded(Student(n), 6, text="\x1b[2J") for n in names])
+    files = {path.stem: path.read_text("utf-8") for path in (tmp_path / "f").iterdir()}
+    assert set(files) == {"a_b", "A_B-2", "up", "CON-2", "王" * 40, "student"}
+    assert "6 of 9" in files["up"]
+    assert "\x1b" not in files["up"]
+
+
+def test_the_overview_counts_steps_and_mistakes(lesson):
+    grades = [graded(Student("a"), 6), graded(Student("b"), 6), graded(Student("c"), 9)]
+    grades += [graded(Student("d"), 8, problem="extra-print"), Grade(Student("e"), lesson)]
+    overview = Overview(lesson, grades)
+    assert [counts[1:] for counts in overview.steps[5:]] == [(4, 0), (2, 2), (2, 0), (1, 1)]
+    assert [(id, len(who)) for id, who in overview.mistakes] == [("mistake", 2), ("extra-print", 1)]
+    assert [grade.student.name for grade in overview.extra_prints] == ["d"]
+
+
+def test_the_report_escapes_everything_and_loads_nothing(tmp_path, lesson):
+    tag = "<img src=x>"
+    (tmp_path / "code").write_text(f"first\n{tag}\n", encoding="utf-8")
+    upload = Upload((tag,), tmp_path / "code")
+    grades = [graded(Student(tag, tag), 1, text=f"{tag}\ud800", upload=upload, notes=(tag,))]
+    grades.append(Grade(Student(tag), lesson, upload, outcome=Problem("odd", tag)))
+    write_report(tmp_path / "report.html", [lesson], grades, [upload], sandboxed=False)
+    page = (tmp_path / "report.html").read_text("utf-8")
+    assert '<span class="marked">&lt;img src=x&gt;\n</span>' in page
+    assert not re.search(r'<img|<script|<link|url\(|href="[^#]', page)
+    assert "without a sandbox" in page
