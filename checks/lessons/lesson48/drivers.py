@@ -1,0 +1,9 @@
+"""What the check does inside the learner's process."""
+
+from types import ModuleType
+from typing import Any
+
+
+def call_signed_in(file: ModuleType, customer_id: int | None, target: str, tool_input: Any) -> Any:
+    file.session["customer_id"] = customer_id
+    return eval(target, vars(file))(tool_input)
