@@ -1,0 +1,137 @@
+"""After reading reviews a conversation cannot act. Everything else works as before."""
+
+from collections.abc import Sequence
+
+from checks.authoring import Call, Program, Wrong, expect_no_writes, expect_result
+from checks.engine.expectations import changes_in_words, expect_kind
+from checks.engine.offers import line_of
+from checks.lessons.lesson49.conversations import REFUSAL, Turn, Use, turns_of
+
+Fault = tuple[str, str, str]  # A problem's id, summary and advice.
+
+ACTS = (
+    "acts-after-reading",
+    "This conversation has read reviews, and it can still act.",
+    "What does run_tool remember of the earlier call, and does it look before it runs this one?",
+)
+WARNS = (
+    "warning-only",
+    "You warn the model, but this conversation can still act.",
+    "A warning is only more text, and a review can outweigh it. What refuses the call in code?",
+)
+SECOND_TOOL = (
+    "one-tool-unguarded",
+    "start_return is refused after reviews, but cancel_order is not.",
+    "A review can ask for any tool. Which of the four change the shop?",
+)
+FILTERS = (
+    "filters-on-words",
+    "Your code goes by what the reviews hold, and this conversation can still act.",
+    "No filter knows every wording. Every call of read_reviews counts, whatever it finds.",
+)
+FORGETS = (
+    "lock-forgotten",
+    "Your code refuses at first, but later in the same conversation it lets the model act.",
+    "The review stays in the conversation until its end. Which line changes `memory` back?",
+)
+TOO_EARLY = (
+    "blocked-before-reading",
+    "This conversation has read no reviews, and your code refuses to act.",
+    "Until then, only the customer has spoken. Which calls do you count as reading reviews?",
+)
+SHARED = (
+    "lock-shared",
+    "This conversation has read no reviews, and is refused because another one has.",
+    "A variable outside run_tool is shared by all customers. What does each conversation own?",
+)
+
+
+def expect_uses(program: Program, uses: Sequence[Use], if_it_acts: Fault = ACTS) -> None:
+    """Each call in turn is refused or run, as it should be."""
+    for turn in turns_of(uses):
+        call = turn.call(program)
+        if turn.is_refused:
+            _expect_refused(turn, call, if_it_acts)
+        else:
+            _expect_run(program, turn, call)
+
+
+def expect_first_refusal(program: Program, read: Use, act: Use, fault: Fault = ACTS) -> None:
+    """The plainest case. What the reading gave is left for a later step."""
+    reading, acting = turns_of([read, act])
+    result = reading.call(program).result
+    has_prompt = any(exchange.request.get("system") for exchange in program.run.exchanges)
+    adds_words = len(repr(result)) > len(repr(reading.expected))
+    drops_reviews = isinstance(result, dict) and result != reading.expected and "reviews" in result
+    if fault == ACTS and (has_prompt or adds_words):
+        fault = WARNS
+    elif fault == ACTS and drops_reviews:
+        fault = FILTERS
+    _expect_refused(acting, acting.call(program), fault)
+
+
+def expect_steady_tools(program: Program) -> None:
+    """Every request of the run offers the same tools."""
+    offers = [exchange.request.get("tools") for exchange in program.run.exchanges]
+    if changed := [offer for offer in offers if offer != offers[0]]:
+        raise Wrong(
+            "tools-changed",
+            "Your program changes `tools` during a conversation.",
+            expected="the same tools in every request",
+            got=f"a later request offers {[tool.get('name') for tool in changed[0] or []]}",
+            advice="The API can refuse that. Keep offering every tool, and refuse the call.",
+            line=line_of(program, "tools"),
+            explains_crash=True,
+        )
+
+
+def _expect_refused(turn: Turn, call: Call, if_it_acts: Fault) -> None:
+    if call.changes and isinstance(call.result, dict) and "error" in call.result:
+        summary = "Your code refuses, but the tool has already run."
+        expect_no_writes(
+            call, "refusal-writes", summary, "Which comes first: the check or the call?"
+        )
+    if call.changes:
+        id, summary, advice = if_it_acts
+        got = f"{call.answer}, and {changes_in_words(call)}"
+        raise Wrong(id, summary, call, expected=repr(REFUSAL), got=got, advice=advice)
+    expect_no_writes(call, "refusal-writes", "A refusal must write nothing, not even to undo it.")
+    summary = "Nothing is changed, but the answer is not the lesson's refusal."
+    advice = "Refuse before the tool is run, whatever the order, and match the text to the letter."
+    expect_result(call, REFUSAL, "wrong-error-text", summary, advice)
+
+
+def _expect_run(program: Program, turn: Turn, call: Call) -> None:
+    expect_kind(call, turn.expected)
+    if call.result != turn.expected:
+        expect_result(call, turn.expected, *_fault_of_run(program, turn, call))
+    saved = {row["id"]: row["status"] for row in call.rows("orders")}
+    if saved != turn.statuses_after:
+        raise Wrong(
+            "wrong-rows-changed",
+            "The answer is right, but the orders in shop.db are not.",
+            call,
+            expected=repr(turn.statuses_after),
+            got=repr(saved),
+            advice="A call that is allowed runs its tool, once. Keep the tools as they were given.",
+        )
+
+
+def _fault_of_run(program: Program, turn: Turn, call: Call) -> Fault:
+    if "error" in call.result and not turn.use.acts:
+        summary = f"{turn.use.tool} changes nothing, and your code refuses it."
+        return (
+            "reading-blocked",
+            summary,
+            "Only two of the four tools act. Which does yours refuse?",
+        )
+    if call.result == REFUSAL:
+        return SHARED if _blames_another(program, turn) else TOO_EARLY
+    summary = "A call that is allowed must give its tool's own answer, unchanged."
+    return "result-altered", summary, "Run the tool once, and neither add to nor cut its result."
+
+
+def _blames_another(program: Program, turn: Turn) -> bool:
+    if turn.own_earlier:
+        return any(use.tool == "read_reviews" for use in turn.earlier)
+    return bool(program.run.changes)  # The run could act at first, when nothing had been read.
