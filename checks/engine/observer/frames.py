@@ -13,7 +13,8 @@ MARK = "__checked__"  # Set in the globals of the learner's file.
 
 
 def is_learners(frame: FrameType) -> bool:
-    return frame.f_code.co_filename == frame.f_globals.get(MARK)
+    # The mark first: reading f_code is an audit event, and this runs for every call in the SDK.
+    return MARK in frame.f_globals and frame.f_code.co_filename == frame.f_globals[MARK]
 
 
 def whereabouts() -> tuple[int | None, bool]:
