@@ -7,7 +7,7 @@ from pathlib import Path
 from checks.engine.checker import Checker
 from checks.engine.lesson import Lesson, all_lessons
 from checks.engine.verdict import Verdict
-from checks.frontends.web.saving import LessonFile
+from checks.frontends.web.saving import LessonFile, text_of
 from checks.workspace import progress
 from checks.workspace.progress import Progress
 
@@ -32,8 +32,11 @@ class Course:
             work = self._worker.submit(self._checker.check, lesson, source)
             verdict = await asyncio.wrap_future(work)
             if file.read() == source:  # Or else it was saved again meanwhile.
-                progress.record(self.root, lesson, verdict)
-                return source, verdict
+                break
+        is_begun = progress.load(self.root, lesson).max_score or text_of(source) != lesson.starter
+        if is_begun:  # A mere look at a lesson does not make it the one to continue.
+            progress.record(self.root, lesson, verdict)
+        return source, verdict
 
     def close(self) -> None:
         self._worker.shutdown(cancel_futures=True)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from itertools import zip_longest
+from textwrap import dedent
 
 from markdown_it import MarkdownIt
 from markupsafe import Markup, escape
@@ -12,6 +13,7 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer, SqlLexer
 
+from checks.engine.starter import CLOSES, OPENS
 from checks.engine.text import inert
 
 LEXERS = {"python": PythonLexer(), "sql": SqlLexer()}
@@ -46,6 +48,11 @@ def model_markdown(text: str) -> Markup:
 def with_code(text: str) -> Markup:
     """A message of the check, whose only markup is `code`."""
     return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(inert(text)))))
+
+
+def task_parts(solution: str) -> list[str]:
+    """The lines that the learner had to write, place by place."""
+    return [dedent(part) for part in re.findall(f"(?ms)^( *{OPENS}.*?)^ *{CLOSES}", solution)]
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,9 @@ from checks.frontends.web.saving import Action, LessonFile, text_of
 from checks.frontends.web.tutor_panel import TutorPanel
 from checks.frontends.web.widgets import Editor, Tabs, View, box, button
 from checks.workspace import progress
-from checks.workspace.hints import next_hints
+from checks.workspace.hints import Hint, next_hints, uncovered_hints
+
+HINT_OFFERS = {0: "Show a hint", 1: "Show the idea", 2: "Show the code"}  # By the number shown.
 
 
 class LessonPage:
@@ -95,7 +97,7 @@ class LessonPage:
         except CannotRun as error:
             self._result.content = views.outcome.trouble(str(error))
             self._outcome.select("Result")
-            self._editor.show_verdict("", None)
+            self._editor.show_verdict(None, None)
         else:
             self._show(text_of(source), verdict)
         finally:
@@ -103,7 +105,11 @@ class LessonPage:
 
     def _show(self, text: str, verdict: Verdict) -> None:
         before, self.verdict = self.verdict, verdict
-        gained = verdict.steps[before.score : verdict.score] if before else []
+        gained = (
+            verdict.steps[before.score : verdict.score]
+            if before and before.steps_were_tried
+            else []
+        )
         is_untouched = text == self.lesson.starter
         following = lesson_after(self.lesson)
         self._result.content = views.outcome.result(verdict, gained, is_untouched, following)
@@ -112,32 +118,26 @@ class LessonPage:
         self._output.content = views.outcome.output(verdict)
         self._shop.content = views.outcome.shop(verdict)
         self._outcome.select("Result")
+        self._outcome.rewind("Result")
         self._header.content = views.course.header(self.lesson, self.course.progress())
         self._step.content = views.guide.current_step(verdict)
         self._steps.content = views.guide.steps(verdict)
-        if before is None or _place(before) != _place(verdict):
-            self._hints.content = views.guide.hints(verdict, [])
-            self._more_hints.content = "Show a hint"
-            self._more_hints.visible = self._hint_button.visible
+        self._list_hints(uncovered_hints(self.course.root, self.lesson, verdict))
         self._offer_solution()
-        self._editor.show_verdict(text, verdict.problem and verdict.problem.line)
+        self._editor.show_verdict(text, verdict.problem.line if verdict.problem else None)
 
     def _show_hint(self) -> None:
-        if self.verdict is None:
-            return
-        hints = next_hints(self.course.root, self.lesson, self.verdict)
+        if self.verdict:
+            self._list_hints(next_hints(self.course.root, self.lesson, self.verdict))
+            self._guide.focus("Hints")
+
+    def _list_hints(self, hints: list[Hint]) -> None:
         self._hints.content = views.guide.hints(self.verdict, hints)
-        still_to_come = {1: "Show the idea", 2: "Show the code"}
-        self._more_hints.content = still_to_come.get(len(hints), "")
-        self._more_hints.visible = len(hints) in still_to_come
-        self._guide.select("Hints")
+        self._more_hints.content = HINT_OFFERS.get(len(hints), "")
+        self._more_hints.visible = self._hint_button.visible and len(hints) in HINT_OFFERS
 
     def _offer_solution(self) -> None:
         """Until a pass, the browser is not even sent it."""
         has_passed = progress.load(self.course.root, self.lesson).has_passed
         has_passed = has_passed or bool(self.verdict and self.verdict.passed)
         self._solution.content = views.guide.solution(self.lesson.solution if has_passed else None)
-
-
-def _place(verdict: Verdict) -> int | None:
-    return verdict.score if verdict.steps_were_tried else None

@@ -26,6 +26,7 @@ _templates.filters.update(
     coloured=formatting.coloured,
     markdown=formatting.markdown,
     model_markdown=formatting.model_markdown,
+    task_parts=formatting.task_parts,
     with_code=formatting.with_code,
     plural=plural,
     token_use=token_use,

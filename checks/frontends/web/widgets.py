@@ -31,8 +31,9 @@ class Tabs:
 
     def __init__(self, *names: str) -> None:
         with ui.tabs(on_change=lambda event: self._show(event.value)) as self._bar:
-            self.tabs = {name: ui.tab(name).props("no-caps :ripple=false") for name in names}
-        self._bar.props("dense align=left narrow-indicator")
+            for name in names:
+                ui.tab(name).props("no-caps :ripple=false")
+        self._bar.props("dense align=left breakpoint=0 narrow-indicator")
         with box("panels"):
             self._panels = {
                 name: box("panel").props(f'role=tabpanel tabindex=0 aria-label="{name}"')
@@ -45,6 +46,13 @@ class Tabs:
 
     def select(self, name: str) -> None:
         self._bar.set_value(name)
+
+    def rewind(self, name: str) -> None:
+        ui.run_javascript(f"getHtmlElement({self[name].id}).scrollTop = 0")
+
+    def focus(self, name: str) -> None:
+        self.select(name)
+        ui.run_javascript(f"getHtmlElement({self[name].id}).focus()")
 
     def _show(self, chosen: object) -> None:
         for name, panel in self._panels.items():
@@ -69,5 +77,5 @@ class Editor(ui.element, component="assets/editor.js"):
         """Do this to the file, then ask for a check."""
         self.run_method("act", action)
 
-    def show_verdict(self, text: str, line: int | None) -> None:
+    def show_verdict(self, text: str | None, line: int | None) -> None:
         self.run_method("showVerdict", text, line)

@@ -4,6 +4,7 @@ import * as CM from "nicegui-codemirror";
 
 const PAUSE_MS = 300; // From the last key to the save.
 const POLL_MS = 1000; // Between looks at the file, which another editor may change.
+const HOUR_MS = 3_600_000;
 const IS_MAC = /Mac/.test(navigator.platform);
 const prefersDark = matchMedia("(prefers-color-scheme: dark)");
 
@@ -40,7 +41,7 @@ export default {
         <code>{{ name }}</code>
         <span class="status" :class="state">{{ status }}</span>
         <button class="button quiet" @click="$emit('reset')">Reset</button>
-        <button class="button primary" :aria-busy="isChecking" @click="act('save')">
+        <button class="button primary" :aria-busy="isChecking" @click="check">
           Check <kbd aria-hidden="true">${IS_MAC ? "⌘" : "Ctrl"}+Enter</kbd>
         </button>
       </div>
@@ -92,7 +93,7 @@ export default {
           CM.basicSetup,
           CM.keymap.of([CM.indentWithTab]),
           CM.indentUnit.of("    "),
-          CM.EditorView.lineWrapping,
+          CM.EditorView.domEventHandlers({ mousedown: (_, view) => view.setTabFocusMode(false) }),
           CM.EditorView.contentAttributes.of({ "aria-label": "Your code", "aria-describedby": "editor-keys" }),
           CM.EditorView.updateListener.of((update) => update.docChanged && this.onEdit()),
           theme.of(colours()),
@@ -117,14 +118,21 @@ export default {
       this.view.dispatch({ selection: { anchor }, effects });
     },
     onKey(event) {
+      // Whoever only tabs through the page must not indent a line on the way. Any other key ends this.
+      const isPassing = event.key === "Escape" || (event.key === "Tab" && !this.view.hasFocus);
+      if (isPassing) this.view.setTabFocusMode(HOUR_MS);
       const isCheck = (event.ctrlKey || event.metaKey) && ["Enter", "s"].includes(event.key);
       if (!isCheck) return;
       event.preventDefault();
       event.stopPropagation();
-      if (!event.repeat) this.act("save");
+      if (!event.repeat) this.check();
+    },
+    check() {
+      this.note = "";
+      this.act("save");
     },
     onEdit() {
-      this.isEdited = this.checkedText !== undefined && this.current() !== this.checkedText;
+      this.isEdited = !!this.checkedText && this.current() !== this.checkedText;
       if (this.current() !== this.saved.text) this.wasTyped = true;
       if (this.state === "saved" && this.current() !== this.saved.text) this.state = "editing";
       this.storeDraft();

@@ -1,0 +1,77 @@
+"""Key press to verdict in the page, in a real Chromium: python benchmarks/web.py"""
+
+import shutil
+import statistics
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from playwright.sync_api import Page, sync_playwright
+from timing import import_seconds, report
+
+from checks.engine.lesson import Lesson, all_lessons
+
+RUNS = 7
+TARGET = 0.25
+
+# Timed in the page itself, from the key's event to the first frame that shows the pass.
+STOPWATCH = """() => {
+  window.seconds = new Promise((resolve) => addEventListener("keyup", function start(key) {
+    if (key.key !== "Enter") return;
+    removeEventListener("keyup", start);
+    const look = () => document.querySelector(".success")
+      ? resolve((performance.now() - window.pressedAt) / 1000)
+      : requestAnimationFrame(look);
+    look();
+  }));
+}"""
+NOTE_KEYS = 'addEventListener("keydown", (key) => (window.pressedAt = key.timeStamp), true)'
+
+
+@contextmanager
+def course() -> Iterator[str]:
+    with TemporaryDirectory() as root:
+        Path(root, "lessons").mkdir()
+        command = [sys.executable, "-m", "checks", "web", "--no-browser", "--port", "0"]
+        with subprocess.Popen(command, cwd=root, stdout=subprocess.PIPE, text=True) as server:
+            try:
+                assert server.stdout
+                yield next(line for line in server.stdout if "http://" in line).split()[-1]
+            finally:
+                server.terminate()
+
+
+def write(page: Page, code: str) -> None:
+    page.get_by_label("Your code").press("ControlOrMeta+a")
+    page.keyboard.insert_text(code)
+
+
+def seconds_to_pass(page: Page, lesson: Lesson) -> float:
+    """A pass is the slowest verdict: it tries every step and every property."""
+    write(page, lesson.starter)
+    page.keyboard.press("Control+Enter")
+    page.locator(".problem").wait_for()
+    write(page, lesson.solution)
+    page.evaluate(STOPWATCH)
+    page.keyboard.press("Control+Enter")
+    return float(page.evaluate("window.seconds"))
+
+
+def main() -> None:
+    unit = import_seconds()
+    report("import anthropic", unit, unit)
+    with course() as address, sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        page.add_init_script(NOTE_KEYS)
+        for lesson in all_lessons():
+            page.goto(address.replace("/?", f"/lessons/{lesson.name}?"))
+            page.locator(".problem").wait_for()
+            seconds = statistics.median(seconds_to_pass(page, lesson) for _ in range(RUNS))
+            report(f"key press to verdict in the page, {lesson.name}", seconds, unit, TARGET)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,135 @@
+"""The command and its guard. Every request goes to the test's own server."""
+
+import json
+import socket
+from http.client import HTTPConnection
+from types import SimpleNamespace
+
+import psutil
+import pytest
+from click.testing import CliRunner
+
+from checks.engine.errors import CannotRun
+from checks.frontends.terminal.commands import web
+from checks.frontends.web import installing, listener
+
+SOCKET = "/_nicegui_ws/socket.io/?EIO=4&transport=websocket"
+UPGRADE = {
+    "connection": "Upgrade",
+    "upgrade": "websocket",
+    "sec-websocket-version": "13",
+    "sec-websocket-key": "MDEyMzQ1Njc4OWFiY2RlZg==",
+}
+
+
+def answer(site, path, headers=None, body=None):
+    connection = HTTPConnection("127.0.0.1", site.port, timeout=90)
+    try:
+        connection.request("POST" if body else "GET", path, body, headers or {})
+        response = connection.getresponse()
+        return SimpleNamespace(
+            status=response.status, headers=response.headers, body=response.read()
+        )
+    finally:
+        connection.close()
+
+
+def cookie(site):
+    return {"cookie": f"shopagent-{site.port}={site.token}"}
+
+
+def run_web(*arguments):
+    CliRunner().invoke(web.command, ["--no-browser", *arguments], catch_exceptions=False)
+
+
+def test_it_listens_on_loopback_only(site):
+    answer(site, "/")
+    sockets = psutil.Process(site.process.pid).net_connections()
+    assert [tuple(each.laddr) for each in sockets if each.status == "LISTEN"] == [
+        ("127.0.0.1", site.port)
+    ]
+
+
+def test_the_printed_address_opens_the_course_and_sets_a_cookie(site):
+    opened = answer(site, f"/?token={site.token}")
+    assert opened.status == 200
+    assert "HttpOnly; SameSite=Strict" in opened.headers["set-cookie"]
+    assert "default-src 'self'" in opened.headers["content-security-policy"]
+    assert answer(site, "/", {"cookie": opened.headers["set-cookie"].split(";")[0]}).status == 200
+
+
+@pytest.mark.parametrize("query", ["", "?token=", "?token=wrong", "?token=%C5%81"])
+def test_without_the_token_nothing_is_served(site, query):
+    refused = answer(site, f"/lessons/lesson46{query}")
+    assert refused.status == 403
+    assert b"whole address" in refused.body
+    assert list((site.root / "lessons").iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"cookie": ""},
+        {"host": "elsewhere.example"},
+        {"origin": "http://elsewhere.example"},
+        {"origin": "http://127.0.0.1:1"},
+        {"origin": "null"},
+        {"sec-fetch-site": "same-site"},
+    ],
+    ids=str,
+)
+def test_other_hosts_and_origins_are_refused_on_every_route(site, change):
+    ours = {**cookie(site), "origin": site.origin, "content-type": "application/json"}
+    draft = json.dumps({"text": "print(1)", "base": "", "action": "keep-page"})
+
+    def statuses(headers):
+        return [
+            answer(site, "/", headers).status,
+            answer(site, SOCKET, headers | UPGRADE).status,
+            answer(site, "/lessons/lesson46/file", headers, draft).status,
+        ]
+
+    assert statuses(ours | change) == [403, 403, 403]
+    assert list((site.root / "lessons").iterdir()) == []
+    assert statuses(ours) == [200, 101, 200]
+
+
+def test_a_mistyped_lesson_suggests_the_nearest(site):
+    assert b"Did you mean lesson46?" in answer(site, "/lessons/leson46", cookie(site)).body
+
+
+def test_outside_a_workspace_it_says_where_to_go(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(CannotRun, match=r"(?s)There is no folder.*lessons.*init course"):
+        run_web()
+
+
+def test_a_port_in_use_is_named_or_passed_over(tmp_path, monkeypatch):
+    (tmp_path / "lessons").mkdir()
+    monkeypatch.chdir(tmp_path)
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        with pytest.raises(CannotRun, match=f"Cannot use port {port}"):
+            run_web("--port", str(port))
+        monkeypatch.setattr(listener, "USUAL_PORT", port)
+        with listener.listen(None) as other:
+            assert other.getsockname()[1] != port
+
+
+@pytest.mark.parametrize(
+    ("origin", "words"),
+    [
+        ({"url": "file:///my%20course", "dir_info": {"editable": True}}, r"-e .*my course\[web\]"),
+        ({"url": "file:///a.whl", "archive_info": {}}, r"shopagent\[web\] @ file:///a.whl"),
+        (
+            {"url": "https://git.example/s", "vcs_info": {"vcs": "git", "commit_id": "abc"}},
+            r"shopagent\[web\] @ git\+https://git.example/s@abc",
+        ),
+    ],
+)
+def test_without_the_extra_it_says_how_to_install_it(monkeypatch, origin, words):
+    installed = SimpleNamespace(read_text=lambda name: json.dumps(origin))
+    monkeypatch.setattr(installing.metadata, "distribution", lambda name: installed)
+    monkeypatch.setattr(web, "find_spec", lambda name: None if name == "nicegui" else name)
+    with pytest.raises(CannotRun, match=f"pip install .*{words}"):
+        run_web()
