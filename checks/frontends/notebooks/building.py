@@ -13,6 +13,7 @@ import nbformat
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
 from nbformat import NotebookNode
+from traitlets.config import Config
 
 from checks.engine.errors import CannotRun
 from checks.engine.lesson import MORE_LESSONS, all_lessons
@@ -27,18 +28,28 @@ FOLDERS_IN_TRACEBACK = re.compile(r'(?<=File ")[^"\n]*[/\\](\d+\.py)?(?=[^"/\\\n
 
 
 def build(notebook: NotebookNode, path: Path) -> None:
-    client = NotebookClient(
-        notebook, timeout=SECONDS_EACH_CELL, kernel_name="python3", record_timing=False
-    )
     try:
         with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-            client.execute(cwd=folder, env=kernel_environment())
+            new_client(notebook, Path(folder)).execute(cwd=folder, env=kernel_environment())
     except CellExecutionError as error:
         raise CannotRun(f"{path} was not written: {error.ename}: {error.evalue}") from None
     except (CellTimeoutError, DeadKernelError) as error:
         raise CannotRun(f"{path} was not written: {error}") from None
     tidy(notebook)
     write_atomically(path, file_text(notebook).encode())
+
+
+def new_client(notebook: NotebookNode, folder: Path) -> NotebookClient:
+    config = Config()
+    if sys.platform == "linux":  # Elsewhere, a socket's path is too long, or there is no such file.
+        config.KernelManager.update(transport="ipc", ip=str(folder / "kernel"))
+    return NotebookClient(
+        notebook,
+        timeout=SECONDS_EACH_CELL,
+        kernel_name="python3",
+        record_timing=False,
+        config=config,
+    )
 
 
 def kernel_environment() -> dict[str, str]:

@@ -3,7 +3,7 @@
 import ast
 import re
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from checks.engine import limits
@@ -90,25 +90,27 @@ def _lines_of(cell: Cell) -> tuple[list[Line], bool]:
         text = source.split("\n")[magic.line - 1].strip()
         return [Line(text, f"{cell.name}, line {magic.line}", is_unknown_magic=True)], False
     tree = parsed("\n".join(texts))
-    ours = set(_our_lines(tree)) if tree else set()
-    lines = [
-        Line(text, f"{cell.name}, line {number}")
-        for number, text in enumerate(texts, start=1)
-        if number not in ours
-    ]
+    for statement in reversed(tree.body if tree else []):
+        if _is_ours(statement):
+            _cut(statement, texts)
+    lines = [Line(text, f"{cell.name}, line {n}") for n, text in enumerate(texts, start=1)]
     return lines, tree is not None
 
 
-def _our_lines(tree: ast.Module) -> Iterator[int]:
-    """The statements that set up, check and hint. Cell metadata gets lost, so go by the code."""
-    for statement in tree.body:
-        if isinstance(statement, ast.Import | ast.ImportFrom):
-            is_ours = bool(OUR_IMPORT.match(ast.unparse(statement)))
-        else:
-            is_simple = isinstance(statement, ast.Expr | ast.Assign)
-            is_ours = is_simple and any(map(_is_our_call, ast.walk(statement)))
-        if is_ours:
-            yield from range(statement.lineno, (statement.end_lineno or statement.lineno) + 1)
+def _cut(statement: ast.stmt, texts: list[str]) -> None:
+    """Blank out a statement, and keep any other that shares a line with it."""
+    first, last = statement.lineno - 1, (statement.end_lineno or statement.lineno) - 1
+    before = texts[first].encode()[: statement.col_offset].decode()
+    after = texts[last].encode()[statement.end_col_offset :].decode().lstrip(" ;")
+    texts[first : last + 1] = [before + after] + [""] * (last - first)
+
+
+def _is_ours(statement: ast.stmt) -> bool:
+    """Whether it sets up, checks or hints. Cell metadata gets lost, so go by the code."""
+    if isinstance(statement, ast.Import | ast.ImportFrom):
+        return bool(OUR_IMPORT.match(ast.unparse(statement)))
+    is_simple = isinstance(statement, ast.Expr | ast.Assign)
+    return is_simple and any(map(_is_our_call, ast.walk(statement)))
 
 
 def _is_our_call(node: ast.AST) -> bool:

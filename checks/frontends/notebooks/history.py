@@ -9,7 +9,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 from checks.frontends.notebooks.cells import Cell, parsed, program_of, text_of
-from checks.frontends.notebooks.parts import GIVEN, RUN, TITLES, WHOLE
+from checks.frontends.notebooks.parts import GIVEN, RUN, TITLES, WHOLE, name_of
 
 
 @dataclass(frozen=True)
@@ -90,7 +90,7 @@ def _read(source: str, id: str | None) -> RanCell:
     lines = {line.strip() for line in source.splitlines()}
     python = text_of(program_of([Cell("", source)]))
     titles = [title for title in (*TITLES, WHOLE) if title in lines and python]
-    name = f"the cell '{titles[0].removeprefix('# ')}'" if titles else "this cell"
+    name = name_of(titles[0]) if titles else "this cell"
     defines, used = _names_in(python)
     return RanCell(Cell(name, source), id, frozenset(titles), defines, used - defines, bool(python))
 

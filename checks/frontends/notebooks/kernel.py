@@ -19,7 +19,7 @@ from checks.engine.text import plural
 from checks.engine.verdict import Verdict
 from checks.frontends.notebooks.cells import Cell, check_cells
 from checks.frontends.notebooks.history import History
-from checks.frontends.notebooks.parts import parts_of
+from checks.frontends.notebooks.parts import name_of, parts_of
 from checks.workspace.hints import Hint, next_hints
 
 P = ParamSpec("P")
@@ -81,7 +81,8 @@ class Session:
         if not 1 <= number <= len(mistakes):
             raise CannotRun(f"Step {step} has {plural(len(mistakes), 'known mistake')}.")
         program = mistakes[number - 1].made_in(self.lesson.solution)
-        return program, check_cells(self._checker, self.lesson, [Cell("the program", program)])
+        cells = [Cell(name_of(title), source) for title, source in parts_of(program).items()]
+        return program, check_cells(self._checker, self.lesson, cells)
 
     def _begin(self, lesson: Lesson) -> None:
         self.lesson = lesson

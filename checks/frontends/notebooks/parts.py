@@ -4,6 +4,7 @@ import ast
 from itertools import pairwise
 
 from checks.engine.starter import CLOSES, OPENS
+from checks.frontends.notebooks.cells import parsed
 
 GIVEN, YOURS, RUN = TITLES = ("# Part 1: given", "# Part 2: your code", "# Part 3: the run")
 WHOLE = "# The program"
@@ -15,8 +16,9 @@ def parts_of(program: str) -> dict[str, str]:
     The run opens the shop afresh, so that it prints the same however often it is run. A program
     that cannot be split so stays in one cell, where the same holds.
     """
-    tree = ast.parse(program)
-    lines = program.split("\n")
+    tree, lines = parsed(program), program.split("\n")
+    if not (tree and tree.body):
+        return {WHOLE: _cell(WHOLE, lines)}
     top = (tree.body.pop(0).end_lineno or 0) if ast.get_docstring(tree) else 0
     # A notebook would show the value of a last call, unless a semicolon follows it.
     last = tree.body[-1]
@@ -31,9 +33,13 @@ def parts_of(program: str) -> dict[str, str]:
         return {WHOLE: _cell(WHOLE, lines[top:])}
     given, yours, run = (lines[start:end] for start, end in pairwise([top, *borders, None]))
     if shop := next((each for each in tree.body if _calls(each, "open_shop")), None):
-        again = f"{ast.get_source_segment(program, shop)}  # Every run starts from the same rows."
+        again = f"{ast.get_source_segment(program, shop)}  # Fresh for each run."
         run = [again, *run] if shop.lineno <= borders[1] else run
     return {GIVEN: _cell(GIVEN, given), YOURS: _cell(YOURS, yours), RUN: _cell(RUN, run)}
+
+
+def name_of(title: str) -> str:
+    return f"the cell '{title.removeprefix('# ')}'"
 
 
 def _borders(statements: list[ast.stmt], lines: list[str]) -> tuple[int, int] | None:

@@ -9,6 +9,7 @@ from checks.engine.lesson import Lesson
 from checks.engine.steps import Mistake
 from checks.frontends.notebooks.document import code, markdown, notebook_of, sections_of, set_up
 from checks.frontends.notebooks.parts import GIVEN, parts_of
+from checks.frontends.notebooks.views import edit_of
 
 MISTAKES_SHOWN = 3
 EXAMPLE = re.compile(r"^```python\n(.*?)\n```\n+```text\n.*?^```$", re.S | re.M)
@@ -20,7 +21,7 @@ are authored. Every tool result and every verdict comes from running the code.*"
 MISTAKES = """\
 ## Common mistakes
 
-Each is one small edit to the solution. Ask the class what will go wrong before you run it."""
+Each is an edit to the solution. Ask the class what will go wrong before you run it."""
 
 
 def teaching_notebook(lesson: Lesson) -> NotebookNode:
@@ -51,8 +52,10 @@ def teaching_notebook(lesson: Lesson) -> NotebookNode:
     if steps := _steps_with_small_mistakes(lesson):
         cells.append(markdown(MISTAKES))
     for number in steps:
-        heading = f"### Step {number}: {lesson.steps[number - 1].title}"
-        cells += [markdown(heading), code(f"notebook.mistake(step={number})")]
+        step = lesson.steps[number - 1]
+        edit = edit_of(lesson, step.mistakes[0].made_in(lesson.solution))
+        cells.append(markdown(f"### Step {number}: {step.title}", f"```diff\n{edit}\n```"))
+        cells.append(code(f"notebook.mistake(step={number})"))
     if questions:
         cells.append(markdown(questions))
     return notebook_of(cells)

@@ -5,6 +5,7 @@ GitHub strips styles and JupyterLab may be dark, so words and plain tags carry a
 
 import re
 from difflib import unified_diff
+from itertools import groupby
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -25,6 +26,8 @@ SPEAKERS = {
     "question": "Asks the customer",
     "answer": "Customer answers",
 }
+# The model never sees what the program asks the customer.
+ARROWS = {"model": "←", "call": "←", "question": "", "answer": ""}
 OWN_CELLS = (
     "The cells that you added count too, unless their first line is `# scratch`. "
     "If the check still sees one that you deleted, restart the kernel and run all cells."
@@ -50,7 +53,8 @@ def show_hints(lesson: Lesson, verdict: Verdict, hints: list[Hint]) -> None:
 def show_conversation(turns: list[Turn]) -> None:
     if turns:
         text = "\n".join(f"{SPEAKERS[turn.kind]}: {turn.text}" for turn in turns)
-        _show(text, "conversation", turns)
+        messages = groupby(turns, key=lambda turn: ARROWS.get(turn.kind, "→"))
+        _show(text, "conversation", [(arrow, list(said)) for arrow, said in messages])
     else:
         print("The program sent nothing to the model.")
 
@@ -70,12 +74,15 @@ def show_rows(table: str, rows: list[dict[str, Any]]) -> None:
 
 
 def show_mistake(lesson: Lesson, program: str, verdict: Verdict) -> None:
-    lines = list(unified_diff(lesson.solution.splitlines(), program.splitlines(), n=1))[3:]
-    edit = "\n".join("  ..." if line.startswith("@@") else line for line in lines)
-    _display({"text/plain": edit, "text/markdown": f"```diff\n{edit}\n```"})
-    headline = _headline(lesson, verdict)
+    edit, headline = edit_of(lesson, program), _headline(lesson, verdict)
     message = verdict.problem.message if verdict.problem else ""
-    _show(f"{headline}\n{message}", "outcome", headline, verdict.problem)
+    _show(f"{edit}\n{headline}\n{message}", "mistake", edit, headline, verdict.problem)
+
+
+def edit_of(lesson: Lesson, program: str) -> str:
+    """The lines in which a program differs from the solution."""
+    lines = list(unified_diff(lesson.solution.splitlines(), program.splitlines(), n=1))[3:]
+    return "\n".join("  ..." if line.startswith("@@") else line for line in lines)
 
 
 def _headline(lesson: Lesson, verdict: Verdict) -> str:
