@@ -1,12 +1,32 @@
-"""For drivers: lend a learner's file more tools, and note which calls it runs."""
+"""For drivers: lend a learner's file a client and more tools, and note which calls it runs."""
 
+import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
+from shopagent.fake import Model, fake_client
+
 Function = Callable[[dict[str, Any]], Any]
 
 SCHEMA = {"type": "object", "properties": {"product": {"type": "string"}}, "required": ["product"]}
+
+
+def client_of(model: Model) -> Any:
+    """A real SDK client. The observer's tracing, which would slow it, pauses inside it."""
+    client: Any = fake_client(model)
+    create = client.messages.create
+
+    def untraced(**request: Any) -> Any:
+        tracer = sys.gettrace()
+        sys.settrace(None)
+        try:
+            return create(**request)
+        finally:
+            sys.settrace(tracer)
+
+    client.messages.create = untraced
+    return client
 
 
 @contextmanager

@@ -29,5 +29,5 @@ def fake_model(request: Request) -> Reply:
         return reply("I'm sorry, I couldn't read the results of my lookups.")
     if statuses.get(7) != "shipped" and 8 not in statuses:
         return reply(call("lookup_order", order_id=8))
-    sentences = [f"Order {order_id} is {status}." for order_id, status in statuses.items()]
+    sentences = [f"Order {order_id} is {statuses[order_id]}." for order_id in sorted(statuses)]
     return reply(thinking(), " ".join(sentences))

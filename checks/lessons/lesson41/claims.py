@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from checks.authoring import Call, Program, Wrong, expect_tool
+from checks.authoring import Call, Program, Wrong, expect_schema, expect_tool
 from checks.engine.offers import line_of
 from checks.engine.text import mark_difference
 
@@ -52,6 +52,14 @@ def expect_accepted(program: Program) -> None:
             line=_schema_line(program),
             explains_crash=True,
         )
+
+
+def expect_order_id(program: Program) -> None:
+    try:
+        expect_schema(program, NAME, "order_id", "integer")
+    except Wrong as wrong:  # It points at `tools`, and here the schema has lines of its own.
+        wrong.problem = replace(wrong.problem, line=_schema_line(program))
+        raise
 
 
 def try_input(program: Program, order_id: object) -> Call:

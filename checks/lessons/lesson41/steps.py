@@ -7,7 +7,6 @@ from checks.authoring import (
     Program,
     expect_description,
     expect_function,
-    expect_schema,
     expect_transcript,
     step,
 )
@@ -84,7 +83,7 @@ def is_accepted(program: Program) -> None:
     ],
 )
 def has_a_schema(program: Program) -> None:
-    expect_schema(program, "lookup_order", "order_id", "integer")
+    claims.expect_order_id(program)
 
 
 @step(

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from typing import Any
 
 from checks.authoring import Call, Program, Wrong, expect_result
 from checks.engine.explain import crashed
@@ -57,7 +58,7 @@ def expect_talk(program: Program, talk: Talk) -> None:
             replace(call, line=None),
             expected=f"{plural(len(asked), 'call')} run: {asked}",
             got=f"{plural(len(ran), 'call')} run: {ran}",
-            advice="A tool runs each time that run_tool is called. One day it will be a refund.",
+            advice="Give each block to run_tool just once. One day the tool will be a refund.",
         )
 
 
@@ -73,6 +74,10 @@ def _request(talk: Talk, call: Call, number: int) -> Sent:
             got=repr(messages),
             advice="Every call of answer starts a new conversation. Keep its given first line.",
         )
+    if exchanges and not _is_its_model(talk, exchanges[0].reply):
+        summary = "Your function asks another model than the one that it was given."
+        advice = "answer gets a client as its first argument. Which client do you pass on?"
+        raise Wrong("other-client", summary, tried=call.tried, advice=advice)
     if len(exchanges) >= number and all(each.reply for each in exchanges[: number - 1]):
         return Sent(call, number)
 
@@ -91,6 +96,10 @@ def _request(talk: Talk, call: Call, number: int) -> Sent:
     raise Wrong(id, summary, call, expected=expected, got=got, advice=advice)
 
 
+def _is_its_model(talk: Talk, reply: dict[str, Any] | None) -> bool:
+    return reply is None or text_in(reply["content"]) == text_in(talk.replies[0])
+
+
 def _expect_no_crash(call: Call, text: str) -> None:
     if call.crash is None:
         return
@@ -106,4 +115,8 @@ def _expect_no_crash(call: Call, text: str) -> None:
         summary = "Your code reads a reply or a block as if it were a dict."
         advice = "What you send is dicts. What comes back is objects, which are read with a dot."
         raise Wrong("read-as-a-dict", summary, call, expected=repr(text), advice=advice)
+    if re.search(r"'(dict|str|list|Message)' object has no attribute 'name'", call.crash.message):
+        summary = "Something that is not a tool_use block is used as one."
+        advice = "run_tool needs one whole block, since it reads both the name and the input."
+        raise Wrong("not-a-block", summary, call, expected=repr(text), advice=advice)
     raise crashed(call.crash, call, expected=repr(text))

@@ -43,7 +43,7 @@ class Sent:
             raise self._wrong("reply-repeated", fault, expected, got, advice)
         if set(added[0]) != {"role", "content"} or _blocks(added[0]) != self._reply:
             fault = "does not hold the model's reply as it came"
-            advice = "A message has just a role and a content. This one's is every block, whole."
+            advice = "A message has just a role and a content: here, the reply's list of blocks."
             expected = repr({"role": "assistant", "content": self._reply})
             raise self._wrong("reply-changed", fault, expected, repr(added[0]), advice)
 
@@ -63,7 +63,7 @@ class Sent:
             raise self._wrong("results-split", fault, expected, got, advice)
         if after and not results:
             fault = "has a message after the reply, but no list of tool_result blocks in it"
-            advice = "Its content is a list, even for one result. Compare with the lesson's form."
+            advice = "Its content is a list, even for one result, and each result has a 'type'."
             got = repr(after[0])
             raise self._wrong("not-a-result", fault, expected, got, advice)
         self._expect_ids(calls, [result.get("tool_use_id") for result in results])

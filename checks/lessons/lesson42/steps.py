@@ -57,6 +57,9 @@ def takes_the_text(program: Program) -> None:
         Mistake("reply-not-appended", {KEEP_REPLY: ""}),
         Mistake("reply-changed", {'"content": reply.content': '"content": text_of(reply)'}),
         Mistake("reply-repeated", {KEEP_REPLY: f"for block in reply.content: {KEEP_REPLY}"}),
+        Mistake("not-a-block", {RUN: "text = run_tool(block.input)"}),
+        Mistake("other-client", {"= ask(client,": "= ask(connect(scenario.fake_model),"}),
+        Mistake("wrong-first-request", {'"content": question': '"content": scenario.QUESTION'}),
         Mistake("block-taken-for-call", {'block.type == "tool_use"': "block"}),
     ],
 )

@@ -129,7 +129,7 @@ def _one_result_each(call: Call, calls: tuple[Asked, ...]) -> list[dict[str, Any
         is_result = isinstance(result, dict) and set(result) - {"is_error"} == KEYS
         if not is_result or result["type"] != "tool_result":
             summary = "Something in your list is not a tool_result dict."
-            advice = "An error goes to the model in the same form as any other result."
+            advice = "Error or not, a result has the starter's three keys, and at most 'is_error'."
             raise _wrong("not-a-result", summary, call, expected=expected, advice=advice)
         if not isinstance(result["content"], str):
             summary = "A result's content is not text."

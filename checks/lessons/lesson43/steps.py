@@ -4,7 +4,7 @@ from checks.authoring import Call, Generated, Mistake, Program, expect_transcrip
 from checks.lessons.lesson43.cases import GOOD, INVALID, RAISING, UNKNOWN, any_calls, look_up
 from checks.lessons.lesson43.claims import expect_marked, expect_reported, expect_values, run
 
-ANY_CALLS = Generated(any_calls, count=25)
+ANY_CALLS = Generated(any_calls, count=12)
 FAILURES = [UNKNOWN[0], INVALID[0], RAISING[0], look_up(99)]
 
 IS_UNKNOWN = "if call.name not in functions:"

@@ -34,12 +34,11 @@ def expect_report(program: Program, job: Job) -> None:
     call, ran = job.run(program)
     wanted = job.report
     expected = repr({**wanted, "cost": round(wanted["cost"], 10)})
-    expect_kind(call, wanted)
-    if set(call.result) != set(wanted):
-        summary = "A report is a dict with just the keys 'why', 'steps' and 'cost'."
+    if not _is_report(call.result):
+        summary = "work must return a dict of just 'why' and two numbers, 'steps' and 'cost'."
         advice = "Every way out of the loop needs all three. Compare with the given `return`."
         raise Wrong(
-            "wrong-report-keys",
+            "not-a-report",
             summary,
             call,
             expected=expected,
@@ -142,6 +141,11 @@ def _fault_of_totals(job: Job, report: dict[str, Any]) -> Fault | None:
         return "only-last-reply-counted", "Only the last reply's cost is reported.", advice
     advice = "Add each reply's cost once, the last too, and report that total without rounding."
     return "cost-miscounted", "The reported cost is not that of all the replies together.", advice
+
+
+def _is_report(value: Any) -> bool:
+    has_keys = isinstance(value, dict) and set(value) == {"why", "steps", "cost"}
+    return has_keys and all(isinstance(value[key], int | float) for key in ("steps", "cost"))
 
 
 def _is_close(got: Any, wanted: float) -> bool:

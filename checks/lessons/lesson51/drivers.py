@@ -4,9 +4,9 @@ from typing import Any
 
 from anthropic.types import Usage
 
-from checks.lessons.lending import watched_tools
+from checks.lessons.lending import client_of, watched_tools
 from shopagent import Price
-from shopagent.fake import Reply, Request, call, fake_client, reply
+from shopagent.fake import Reply, Request, call, reply
 
 
 def cost_of(file: Any, tokens: list[int], price: list[float]) -> Any:
@@ -23,4 +23,4 @@ def work(file: Any, usages: list[tuple[int, int]], calls: int, *budgets: float) 
         return reply(*lookups, usage=usages[request.turn])
 
     with watched_tools(file, {}) as ran:
-        return file.work(fake_client(model), "Look into order 4.", *budgets), len(ran)
+        return file.work(client_of(model), "Look into order 4.", *budgets), len(ran)

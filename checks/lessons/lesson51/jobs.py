@@ -56,8 +56,8 @@ class Job:
 
 
 def job_of(steps: int, **settings: Any) -> Job:
-    """Its replies cost 0.002, 0.003, 0.004 and so on."""
-    return Job([(500 * (step + 1), 100) for step in range(steps)], **settings)
+    """Its replies cost 0.002002, 0.003002 and so on: digits that rounding would lose."""
+    return Job([(501 + 500 * step, 100) for step in range(steps)], **settings)
 
 
 def any_job(pick: Pick) -> Job:

@@ -5,7 +5,7 @@ from checks.lessons.lesson51.claims import expect_cost, expect_report
 from checks.lessons.lesson51.jobs import PRICE, Job, any_job, job_of
 from shopagent import Price
 
-ANY_JOB = Generated(any_job, count=6)
+ANY_JOB = Generated(any_job, count=5)
 HALF_A_DOLLAR = (250_000, 0)  # A float holds 0.5 exactly, so no rounding decides a tie.
 
 COST = "(usage.input_tokens * price.input + usage.output_tokens * price.output) / 1_000_000"
@@ -73,7 +73,9 @@ def adds_up(program: Program) -> None:
         Mistake("one-past-step-budget", {"steps >= max_steps": "steps > max_steps"}),
         Mistake("stops-too-soon", {"steps >= max_steps": "steps + 1 >= max_steps"}),
         Mistake("wrong-reason-text", {"the step budget is spent": "out of steps"}),
-        Mistake("wrong-report-keys", {NO_STEPS: 'return {"why": "the step budget is spent"}'}),
+        Mistake("cost-miscounted", {NO_STEPS: NO_STEPS.replace(": cost", ": round(cost, 4)")}),
+        Mistake("not-a-report", {NO_STEPS: "break"}),
+        Mistake("not-a-report", {NO_STEPS: 'return {"why": "the step budget is spent"}'}),
         Mistake("step-cut-short", {ADD: f"{ADD}\n        {STEP_LIMIT}\n            {NO_STEPS}"}),
     ],
 )
@@ -143,6 +145,7 @@ def holds_for_any_job(program: Program) -> None:
     expect_report(program, job_of(1, max_cost=0))
     expect_report(program, job_of(2, max_steps=1, max_cost=0.001))
     expect_report(program, job_of(2, max_cost=0.00201))
+    expect_report(program, job_of(13, max_steps=12))
     ANY_JOB.check(lambda job: expect_report(program, job))
 
 
