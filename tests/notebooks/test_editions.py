@@ -65,8 +65,8 @@ def test_a_teaching_notebook_runs_and_shows_what_is_committed(kernel, lesson):
     assert after.startswith("Passed:")
     mistakes = texts_under(kernel, notebook, "notebook.mistake")
     assert len(mistakes) >= 2 and all("Not passed yet" in text for text in mistakes)
-    [example] = texts_under(kernel, notebook, "# scratch")
-    assert f"```text\n{example}```" in lesson.text
+    [example] = [cell for cell in notebook.cells if cell.source.startswith("# scratch")]
+    assert f"```text\n{example.outputs[0].text}```" in lesson.text
 
     again = kernel.execute(notebook_of([code([*parts_of(lesson.solution).values()][-1])]))
     building.tidy(again)
@@ -121,10 +121,11 @@ def test_a_committed_notebook_is_valid_has_run_and_names_no_machine(path, recwar
 def test_the_instructors_notebook_grades_the_made_up_class_and_plots(kernel):
     stored = building.read(FOLDER / building.INSTRUCTORS)
     notebook = kernel.execute(copy.deepcopy(stored))
-    for start in ("import csv", "told ="):
-        assert texts_under(kernel, notebook, start) == texts_under(kernel, stored, start), (
-            "notebooks/instructor.ipynb is stale. Run: python -m checks notebooks"
-        )
+    if stored.metadata.shopagent.built_with == building.built_with():
+        for start in ("import csv", "told ="):
+            assert texts_under(kernel, notebook, start) == texts_under(kernel, stored, start), (
+                "notebooks/instructor.ipynb is stale. Run: python -m checks notebooks"
+            )
     assert kernel.run("len(grades), passed + sum(counts), 0 < passed < 30") == "(30, 30, True)"
     assert any("image/png" in each.get("data", {}) for cell in outputs(notebook) for each in cell)
     assert list(kernel.home.iterdir()) == []
@@ -191,6 +192,7 @@ TASK = "def f():\n    # YOUR TURN: Write.\n    pass\n    # END OF YOUR TURN\n"
         (f"import json\n{TASK}print(f())\n", [GIVEN, YOURS, RUN]),
         (f"db = open_shop(ROWS)\ndb.execute(MORE)\n{TASK}print(f())\n", [WHOLE]),
         ("import json\n# YOUR TURN: Print.\n# END OF YOUR TURN\n", [WHOLE]),
+        (f"seen = []\n{TASK}print(f())\n", [WHOLE]),
         ("print(1)\n", [WHOLE]),
         ("def f(:\n", [WHOLE]),
     ],

@@ -79,6 +79,7 @@ def test_hints_come_one_at_a_time_for_the_current_step(begun, lesson45, solved):
     hints = lesson45.steps[6].hints
     first = begun.run(solved[1].replace("> 30", ">= 30"), "notebook.hint()")
     assert hints.nudge in first and hints.idea not in first
+    assert begun.run(solved[2], CHECK, "notebook.hint()") == first  # As Run All would.
     second = begun.run("notebook.hint()")
     assert hints.idea in second and hints.code not in second
     assert hints.code in begun.run("notebook.hint()")

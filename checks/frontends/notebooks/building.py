@@ -13,7 +13,6 @@ import nbformat
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
 from nbformat import NotebookNode
-from traitlets.config import Config
 
 from checks.engine.errors import CannotRun
 from checks.engine.lesson import MORE_LESSONS, all_lessons
@@ -40,16 +39,13 @@ def build(notebook: NotebookNode, path: Path) -> None:
 
 
 def new_client(notebook: NotebookNode, folder: Path) -> NotebookClient:
-    config = Config()
-    if sys.platform == "linux":  # Elsewhere, a socket's path is too long, or there is no such file.
-        config.KernelManager.update(transport="ipc", ip=str(folder / "kernel"))
-    return NotebookClient(
-        notebook,
-        timeout=SECONDS_EACH_CELL,
-        kernel_name="python3",
-        record_timing=False,
-        config=config,
+    client = NotebookClient(
+        notebook, timeout=SECONDS_EACH_CELL, kernel_name="python3", record_timing=False
     )
+    if sys.platform == "linux":  # A private socket file, in place of a port that others can reach.
+        manager = client.create_kernel_manager()
+        manager.transport, manager.ip = "ipc", str(folder / "kernel")
+    return client
 
 
 def kernel_environment() -> dict[str, str]:

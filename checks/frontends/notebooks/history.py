@@ -34,12 +34,14 @@ class History:
     def __init__(self, parts: dict[str, str]) -> None:
         self._parts = {title: _read(source, None) for title, source in parts.items()}
         self._ran: list[RanCell] = []  # The latest last.
+        self.runs = 0  # Of cells that are part of the program.
 
     def add(self, source: str, id: str | None, deleted: Collection[str] = ()) -> None:
         new = _read(source, id)
         self._ran = [old for old in self._ran if not (new.replaces(old) or old.id in deleted)]
         if new.has_code:
             self._ran.append(new)
+            self.runs += 1
 
     def finish(self, source: str, count: int | None, succeeded: bool) -> None:
         """Note how the latest cell ended, and the number that the notebook shows beside it."""

@@ -31,6 +31,8 @@ class Session:
         self._scratch = TemporaryDirectory(prefix="shopagent-", ignore_cleanup_errors=True)
         self._checker = Checker()
         self._latest: tuple[object, Verdict] | None = None  # What was asked, and its verdict.
+        self._hints: list[Hint] = []
+        self._runs_at_hint = 0
         self._begin(lesson)
         shell.events.register("pre_run_cell", self._before_cell)
         shell.events.register("post_run_cell", self._after_cell)
@@ -61,7 +63,14 @@ class Session:
         return verdict
 
     def next_hints(self) -> list[Hint]:
-        return next_hints(Path(self._scratch.name), self.lesson, self.verdict())
+        """It takes two calls in a row to uncover more, or Run All would give the answer away."""
+        verdict = self.verdict()
+        step = verdict.current_step if verdict.steps_were_tried else None
+        is_same_step = step and self._hints and self._hints[0].step == step.number
+        if not is_same_step or self._runs_at_hint == self._history.runs:
+            self._hints = next_hints(Path(self._scratch.name), self.lesson, verdict)
+        self._runs_at_hint = self._history.runs
+        return self._hints
 
     def rows_of(self, table: str) -> list[dict[str, Any]]:
         if not Path("shop.db").exists():
@@ -87,7 +96,7 @@ class Session:
     def _begin(self, lesson: Lesson) -> None:
         self.lesson = lesson
         self._history = History(parts_of(lesson.starter))
-        self._latest = None
+        self._latest, self._hints = None, []
         self._enter_new_folder()
 
     def _enter_new_folder(self) -> None:

@@ -27,7 +27,7 @@ CHECK = """\
 
 The check reads your cells as you last ran them, saved or not."""
 
-HINT = "Stuck? Each run of the next cell uncovers one more hint for the step that you are on."
+HINT = "Stuck? The next cell has a hint for the step that you are on. Run it again for more."
 
 SCRATCH = """\
 # scratch

@@ -51,8 +51,9 @@ def _borders(statements: list[ast.stmt], lines: list[str]) -> tuple[int, int] | 
     above = [each for each in statements if each.lineno < marks[0]]
     if above and lines[marks[0] - 1][0].isspace():
         above.pop()
-    run = next((each for each in statements if each.lineno > marks[-1] and _acts(each)), None)
-    if not above or run is None:
+    below = (each for each in statements if each.lineno > marks[-1])
+    run = next((each for each in below if _acts(each) or _may_hold_state(each)), None)
+    if not above or run is None or any(map(_is_empty_collection, above)):
         return None
     before_run = statements[: statements.index(run)]
     if any(_acts(each) and _mentions(each, "db") for each in before_run):
@@ -68,6 +69,21 @@ def _acts(statement: ast.stmt) -> bool:
     if isinstance(statement, ast.Assign | ast.AnnAssign):
         return isinstance(statement.value, ast.Call)
     return isinstance(statement, ast.Expr | ast.For | ast.While | ast.If | ast.With | ast.Try)
+
+
+def _may_hold_state(statement: ast.stmt) -> bool:
+    """A list that the run fills, or a tool in a wrapper, has to be made anew for each run."""
+    if not isinstance(statement, ast.Assign | ast.AnnAssign):
+        return False
+    called = {ast.unparse(node.func) for node in ast.walk(statement) if isinstance(node, ast.Call)}
+    return _is_empty_collection(statement) or bool(called - {"describe"})
+
+
+def _is_empty_collection(statement: ast.stmt) -> bool:
+    match getattr(statement, "value", None):
+        case ast.List(elts=[]) | ast.Dict(keys=[]) | ast.Call(func=ast.Name(id="set"), args=[]):
+            return True
+    return False
 
 
 def _calls(statement: ast.stmt, function: str) -> bool:

@@ -8,7 +8,7 @@ from tempfile import mkdtemp
 
 from checks.engine.lesson import Lesson
 
-SHARE_SOLVED = 0.4
+SHARE_SOLVED = 0.3
 
 
 def write_class(lesson: Lesson, students: int) -> Path:
@@ -21,10 +21,9 @@ def write_class(lesson: Lesson, students: int) -> Path:
     chance = random.Random(lesson.number)
     mistakes = [mistake for step in lesson.steps for mistake in step.mistakes[:1]]
     wrong = [lesson.starter, *(mistake.made_in(lesson.solution) for mistake in mistakes)]
-    weights = [chance.random() ** 2 for _ in wrong]  # Some mistakes are far commoner than others.
     for number in range(1, students + 1):
         is_solved = chance.random() < SHARE_SOLVED
-        program = lesson.solution if is_solved else chance.choices(wrong, weights)[0]
+        program = lesson.solution if is_solved else chance.choice(wrong)
         path = folder / f"madeup{number:02}_{1000 + number}_{5000 + number}_{lesson.name}.py"
         path.write_text(f"# A made-up submission. No student wrote it.\n{program}", "utf-8")
     return folder

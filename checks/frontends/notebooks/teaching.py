@@ -84,9 +84,15 @@ def _steps_with_small_mistakes(lesson: Lesson) -> list[int]:
     """The smaller the slip, the easier it is to make, and the more its message teaches."""
     firsts = [(n, step.mistakes[0]) for n, step in enumerate(lesson.steps, 1) if step.mistakes]
     step_by_problem: dict[str, int] = {}
-    for number, mistake in sorted(firsts, key=lambda pair: _characters_changed(pair[1])):
+    firsts.sort(key=lambda pair: (_is_contrived(pair[1]), _characters_changed(pair[1])))
+    for number, mistake in firsts:
         step_by_problem.setdefault(mistake.id, number)
     return sorted(list(step_by_problem.values())[:MISTAKES_SHOWN])
+
+
+def _is_contrived(mistake: Mistake) -> bool:
+    """An author's short way to take a rule out, which no learner would write."""
+    return any(re.search(r"if (False|True)\b", new) for new in mistake.edits.values())
 
 
 def _characters_changed(mistake: Mistake) -> int:

@@ -113,7 +113,7 @@ def _show(text: str, macro: str, *arguments: object) -> None:
     html = getattr(_templates.get_template("views.html").module, macro)(*arguments)
     # Without the class, text between two dollar signs would be set as a formula.
     html = f'<div class="tex2jax_ignore mathjax_ignore">\n{html}</div>'
-    _display({"text/plain": text.strip(), "text/html": html})
+    _display({"text/plain": text.rstrip(), "text/html": html})
 
 
 def _display(formats: dict[str, str]) -> None:
