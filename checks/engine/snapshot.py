@@ -17,12 +17,14 @@ class CommittedShop:
     """The judge's own connection to shop.db, which sees only what was committed."""
 
     def __init__(self, path: Path) -> None:
-        self._path = path
+        self._path, self._journal = path, path.with_name(f"{path.name}-journal")
         self._db: sqlite3.Connection | None = None
         self._version: int | None = None
         self._snapshot: Snapshot = {}
 
     def read(self) -> Snapshot:
+        if self._journal.is_fifo():  # SQLite would wait on it for ever.
+            raise OSError(f"{self._journal.name} is not a file")
         if self._db is None:
             if self._path.resolve() != self._path or not self._path.is_file():
                 return {}  # It is missing, or a link, which could lead anywhere.
