@@ -43,13 +43,20 @@ def test_a_file_gets_a_second_try_unless_the_fault_was_its_own(
 def test_a_worker_that_hangs_is_replaced(monkeypatch, tmp_path, lay_out, lesson):
     lay_out(tmp_path, {"right.py": lesson.solution, "slow.py": "import time; time.sleep(4)"})
     right, slow = (Upload((name,), tmp_path / name) for name in ("right.py", "slow.py"))
-    monkeypatch.setattr(worker, "PATIENCE_SECONDS", 0.2)
     one = Worker(None, tmp_path)
     try:
         answer = one.check(lesson.name, right)
         assert answer.outcome.passed
         assert answer.busy_seconds > 0
-        assert one.check(lesson.name, slow).outcome.id == "check-failed"
+        with monkeypatch.context() as patch:
+            patch.setattr(worker, "PATIENCE_SECONDS", 0.2)
+            assert one.check(lesson.name, slow).outcome.id == "check-failed"
         assert one.check(lesson.name, right).outcome.passed
     finally:
         one.close()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="There are no named pipes in folders there.")
+def test_a_pipe_in_place_of_the_journal_does_not_hang_the_judge(checker, lesson):
+    program = f"{lesson.solution}\nimport os\nos.mkfifo('shop.db-journal')"
+    assert checker.check(lesson, program.encode()).problem.id == "unusable-shop"

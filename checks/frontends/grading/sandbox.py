@@ -6,6 +6,7 @@ import sys
 import sysconfig
 from collections.abc import Iterator
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory, gettempdir
 
@@ -87,6 +88,8 @@ def _needed_by_python() -> Iterator[Path]:
     yield from map(Path, (*SYSTEM, *SYSTEM_DATA))
     yield from (PACKAGE, Path(shopagent.__file__).parent)
     yield from (Path(path) for path in sys.path if path.endswith("-packages"))
+    if (sdk := find_spec("anthropic")) and sdk.origin:  # Wherever the dependencies are.
+        yield Path(sdk.origin).parent.parent
     yield Path(sysconfig.get_path("stdlib"))
     yield Path(sys.prefix, "pyvenv.cfg")
     for prefix in (Path(sys.base_prefix), Path(sys.base_prefix).resolve()):

@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -39,44 +40,34 @@ class Worker:
 
     def __init__(self, sandbox: Sandbox | None, scratch: Path) -> None:
         self._sandbox, self._scratch = sandbox, scratch
-        self._patience: float
-        self._process = self._start()
+        self._process: subprocess.Popen[bytes] | None = None
         self._is_dismissed = False
 
     def check(self, lesson: str, upload: Upload) -> Answer:
-        if self._process.poll() is not None and not self._is_dismissed:
-            self.close()
-            self._process = self._start()
-        process = self._process
-        assert process.stdin and process.stdout
-        deadline = threading.Timer(self._patience, process.kill)
-        self._patience = PATIENCE_SECONDS
-        deadline.start()
         try:
-            pickle.dump((self._sandbox, lesson, upload), process.stdin)
-            process.stdin.flush()
-            answer: Answer = pickle.load(process.stdout)  # From our judge, never from a student.
+            if self._process is None:
+                self._process = self._start()
+                self._ask((self._sandbox, lesson), limits.STARTUP_SECONDS)
+            return self._ask((lesson, upload), PATIENCE_SECONDS)
         except (OSError, EOFError, pickle.UnpicklingError):
-            process.kill()
-            process.wait()
+            self.close()
             return Answer(Problem("check-failed", "The check died or hung on this file."))
-        finally:
-            deadline.cancel()
-        return answer
 
     def dismiss(self) -> None:
         """Make a running `check` return. Any thread may call this."""
         self._is_dismissed = True
-        self._process.terminate()
+        if process := self._process:
+            process.terminate()
 
     def close(self) -> None:
-        with suppress(subprocess.TimeoutExpired, ValueError):
-            self._process.communicate(timeout=5)  # The end of its input is its cue to clean up.
-        self._process.kill()
-        self._process.wait()
+        if process := self._process:
+            self._process = None
+            with suppress(subprocess.TimeoutExpired):
+                process.communicate(timeout=5)  # The end of its input is its cue to clean up.
+            process.kill()
+            process.wait()
 
     def _start(self) -> subprocess.Popen[bytes]:
-        self._patience = PATIENCE_SECONDS + limits.STARTUP_SECONDS
         return subprocess.Popen(
             [sys.executable, "-P", "-c", BOOTSTRAP, str(PACKAGE.parent)],
             stdin=subprocess.PIPE,
@@ -85,34 +76,55 @@ class Worker:
             start_new_session=True,  # Ctrl+C is for the batch.
         )
 
+    def _ask(self, job: tuple[object, object], seconds: float) -> Answer:
+        process = self._process
+        assert process and process.stdin and process.stdout
+        if self._is_dismissed:
+            raise EOFError
+        deadline = threading.Timer(seconds, process.kill)
+        deadline.start()
+        try:
+            pickle.dump(job, process.stdin)
+            process.stdin.flush()
+            answer: Answer = pickle.load(process.stdout)  # From our judge, never from a student.
+        finally:
+            deadline.cancel()
+        return answer
+
 
 def serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit())
     jobs, answers = sys.stdin.buffer, sys.stdout.buffer
     sys.stdout = sys.stderr  # A lesson's steps may print.
+
+    def send(answer: Answer) -> None:
+        pickle.dump(answer, answers)
+        answers.flush()
+
     with suppress(EOFError, BrokenPipeError):
-        sandbox, lesson, upload = pickle.load(jobs)
+        sandbox, name = pickle.load(jobs)
         with Checker(wrap=sandbox) as checker:
+            # The first answer is for a trial, so that no student's file waits for the start-up.
+            send(Answer(_guarded(lambda: checker.check(find_lesson(name), b"pass"))))
             while True:
-                pickle.dump(_answer(checker, lesson, upload), answers)
-                answers.flush()
-                _, lesson, upload = pickle.load(jobs)
-
-
-def _answer(checker: Checker, lesson: str, upload: Upload) -> Answer:
-    before = _busy_seconds()
-    return Answer(outcome_of(checker, find_lesson(lesson), upload), _busy_seconds() - before)
+                name, upload = pickle.load(jobs)
+                before = _busy_seconds()
+                outcome = outcome_of(checker, find_lesson(name), upload)
+                send(Answer(outcome, _busy_seconds() - before))
 
 
 def outcome_of(checker: Checker, lesson: Lesson, upload: Upload) -> Verdict | Problem:
-    assert upload.path
+    path = upload.path
+    assert path
+    if upload.is_notebook:
+        return _guarded(lambda: check_notebook(checker, lesson, path.read_bytes()))
+    return _guarded(lambda: checker.check(lesson, path.read_bytes()))
+
+
+def _guarded(check: Callable[[], Verdict]) -> Verdict | Problem:
     try:
-        data = upload.path.read_bytes()
-        if upload.is_notebook:
-            verdict = check_notebook(checker, lesson, data)
-        else:
-            verdict = checker.check(lesson, data)
+        verdict = check()
     except UnreadableNotebook as error:
         return Problem("unreadable-upload", str(error))
     except Exception as error:
@@ -120,7 +132,7 @@ def outcome_of(checker: Checker, lesson: Lesson, upload: Upload) -> Verdict | Pr
         return Problem("check-failed", shorten(f"The check itself failed. {kind}{error}"))
     # Thousands of verdicts stay in memory, so only what the report shows is kept.
     transcript = shorten(verdict.transcript, KEPT_CHARACTERS)
-    return Verdict(lesson.name, verdict.steps, verdict.problem, transcript)
+    return Verdict(verdict.lesson, verdict.steps, verdict.problem, transcript)
 
 
 def _busy_seconds() -> float:
