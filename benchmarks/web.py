@@ -1,4 +1,4 @@
-"""Key press to verdict in the page, in a real Chromium: python benchmarks/web.py"""
+"""Key press to verdict in the page, in a real Chromium: python benchmarks/web.py [LESSON]..."""
 
 import shutil
 import statistics
@@ -12,23 +12,27 @@ from tempfile import TemporaryDirectory
 from playwright.sync_api import Page, sync_playwright
 from timing import import_seconds, report
 
-from checks.engine.lesson import Lesson, all_lessons
+from checks.engine.lesson import Lesson, all_lessons, find_lesson
 
-RUNS = 7
+RUNS = 5
 TARGET = 0.25
 
 # Timed in the page itself, from the key's event to the first frame that shows the pass.
 STOPWATCH = """() => {
-  window.seconds = new Promise((resolve) => addEventListener("keyup", function start(key) {
+  window.seconds = new Promise((resolve) => addEventListener("keydown", function start(key) {
     if (key.key !== "Enter") return;
-    removeEventListener("keyup", start);
+    removeEventListener("keydown", start, true);
     const look = () => document.querySelector(".success")
-      ? resolve((performance.now() - window.pressedAt) / 1000)
+      ? resolve((performance.now() - key.timeStamp) / 1000)
       : requestAnimationFrame(look);
     look();
-  }));
+  }, true));
 }"""
-NOTE_KEYS = 'addEventListener("keydown", (key) => (window.pressedAt = key.timeStamp), true)'
+PASTE = """(editor, code) => {
+  const clipboardData = new DataTransfer();
+  clipboardData.setData("text/plain", code);
+  editor.dispatchEvent(new ClipboardEvent("paste", { clipboardData }));
+}"""
 
 
 @contextmanager
@@ -46,7 +50,7 @@ def course() -> Iterator[str]:
 
 def write(page: Page, code: str) -> None:
     page.get_by_label("Your code").press("ControlOrMeta+a")
-    page.keyboard.insert_text(code)
+    page.get_by_label("Your code").evaluate(PASTE, code)
 
 
 def seconds_to_pass(page: Page, lesson: Lesson) -> float:
@@ -65,8 +69,7 @@ def main() -> None:
     report("import anthropic", unit, unit)
     with course() as address, sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-        page.add_init_script(NOTE_KEYS)
-        for lesson in all_lessons():
+        for lesson in [find_lesson(name) for name in sys.argv[1:]] or all_lessons():
             page.goto(address.replace("/?", f"/lessons/{lesson.name}?"))
             page.locator(".problem").wait_for()
             seconds = statistics.median(seconds_to_pass(page, lesson) for _ in range(RUNS))

@@ -69,7 +69,14 @@ class Tab:
 
     def check(self, code):
         self.editor.press("ControlOrMeta+a")
-        self.page.keyboard.insert_text(code)
+        self.editor.evaluate(
+            """(editor, text) => {
+              const paste = new ClipboardEvent("paste", { clipboardData: new DataTransfer() });
+              paste.clipboardData.setData("text/plain", text);
+              editor.dispatchEvent(paste);
+            }""",
+            code,
+        )
         self.editor.press("Control+Enter")
 
     def copies(self):
