@@ -6,7 +6,7 @@ from typing import Any
 
 from checks.engine.expectations import kind_of
 from checks.engine.program import Program
-from checks.engine.steps import Wrong
+from checks.engine.steps import Fault, Wrong
 
 ADVICE = "say what it does and when to use it."
 PLACEHOLDER = f"TODO: {ADVICE}"
@@ -147,7 +147,7 @@ def _tools(program: Program) -> list[dict[str, Any]]:
     return list(tools)
 
 
-def _schema_fault(schema: Any, key: str, kind: str) -> tuple[str, str, str] | None:
+def _schema_fault(schema: Any, key: str, kind: str) -> Fault | None:
     if not isinstance(schema, dict) or schema.get("type") != "object":
         return "schema-not-object", "is not of type 'object'", "A tool's input is always a dict."
     properties, required = schema.get("properties"), schema.get("required")

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from checks.engine.observations import Call
     from checks.engine.program import Program
 
+Fault = tuple[str, str, str]  # A problem's id, summary and advice.
+
 
 @dataclass(frozen=True)
 class Hints:

@@ -3,6 +3,7 @@
 import re
 import sys
 import traceback
+from collections import Counter
 from difflib import get_close_matches
 from types import FrameType
 from typing import Any
@@ -34,13 +35,16 @@ def current_line() -> int | None:
 def describe_error(error: BaseException) -> dict[str, Any]:
     frames = [pair for pair in traceback.walk_tb(error.__traceback__) if is_learners(pair[0])]
     frame = frames[-1][0] if frames else None
+    lines = [line for _, line in reversed(frames)]
+    if isinstance(error, RecursionError):  # The limit is met anywhere; the cause is what repeats.
+        lines = [line for line, _ in Counter(lines).most_common()]
     near = []
     if frame and isinstance(error, NameError) and error.name:
         near = get_close_matches(error.name, [*frame.f_locals, *frame.f_globals], n=1, cutoff=0.7)
     return {
         "type": type(error).__name__,
         "message": shorten(re.sub(r" at 0x[0-9a-fA-F]+", "", _message_of(error))),
-        "lines": [line for _, line in reversed(frames[-20:])],
+        "lines": lines[:20],
         "hint": near[0] if near else "",
     }
 

@@ -57,6 +57,7 @@ def cli(context: click.Context) -> None:
 
 
 def run() -> None:
+    """Set this process up as the command line's own, and run the command."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # An old code page cannot hold every character.
             stream.reconfigure(errors="backslashreplace")
@@ -64,12 +65,17 @@ def run() -> None:
         if hasattr(signal, name):
             signal.signal(getattr(signal, name), lambda number, frame: sys.exit(128 + number))
     try:
-        cli()
+        main(sys.argv[1:])
+    finally:
+        gc.freeze()  # Spares Python a last sweep through every object as it exits.
+
+
+def main(arguments: list[str]) -> None:
+    try:
+        cli(arguments)
     except (CannotRun, OSError) as error:
         for line in inert(str(error)).splitlines():
             is_to_paste = line.startswith("  ")
             wrapped = textwrap.fill(line, 80, break_long_words=False, break_on_hyphens=False)
             click.echo(line if is_to_paste else wrapped, err=True)
         sys.exit(2)
-    finally:
-        gc.freeze()  # Spares Python a last sweep through every object as it exits.

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from checks.authoring import Call, Program, Wrong, expect_no_writes, expect_result
 from checks.engine.expectations import changes_in_words, expect_kind
 from checks.engine.offers import line_of
+from checks.engine.steps import Fault
 from checks.lessons.lesson49.conversations import REFUSAL, Turn, Use, turns_of
-
-Fault = tuple[str, str, str]  # A problem's id, summary and advice.
 
 ACTS = (
     "acts-after-reading",

@@ -3,10 +3,9 @@
 from checks.authoring import Call, Program, Wrong, expect_no_writes, expect_result
 from checks.engine.expectations import changes_in_words, expect_kind
 from checks.engine.explain import crashed
+from checks.engine.steps import Fault
 from checks.engine.text import plural
 from checks.lessons.lesson50.refunds import CHANGED, OTHER_REFUND, Refund
-
-Fault = tuple[str, str, str]  # A problem's id, summary and advice.
 
 FROM_THE_TABLE = "A variable is empty again after a restart. Where must a key be looked up?"
 

@@ -6,11 +6,10 @@ from typing import Any
 
 from checks.authoring import Call, Program, Wrong
 from checks.engine.expectations import expect_kind
+from checks.engine.steps import Fault
 from checks.engine.text import mark_difference, plural
 from checks.lessons.lesson51.jobs import ANSWERED, NO_MONEY, NO_STEPS, PRICE, Job, Tokens, dollars
 from shopagent import Price
-
-Fault = tuple[str, str, str]  # A problem's id, summary and advice.
 
 
 def expect_cost(program: Program, tokens: Tokens, price: Price) -> None:

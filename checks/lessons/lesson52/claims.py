@@ -4,10 +4,9 @@ from math import isclose
 
 from checks.authoring import Call, Program, Wrong, expect_result
 from checks.engine.expectations import expect_kind
+from checks.engine.steps import Fault
 from checks.engine.text import plural
 from checks.lessons.lesson52.trials import QUESTION, START, Trial, Tries, Try
-
-Fault = tuple[str, str, str]  # A problem's id, summary and advice.
 
 
 def expect_try(program: Program, case: Try) -> None:

@@ -4,10 +4,9 @@ import re
 from typing import Any
 
 from checks.authoring import Call
+from checks.engine.steps import Fault
 from checks.engine.text import plural
 from checks.lessons.returns.cases import DAYS, Return
-
-Fault = tuple[str, str, str]  # A problem's id, summary and advice.
 
 
 def fault_of_decision(case: Return, call: Call) -> Fault:

@@ -1,0 +1,141 @@
+"""Time the check as a learner meets it, in imports of the SDK.
+
+    python benchmarks/checking.py [lesson45 ...] [--check50 PATH]
+
+Each figure is the median of several runs, each run beside an import of its own.
+"""
+
+import argparse
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+from timing import import_sdk, report, seconds_of
+
+from checks.engine.lesson import Lesson, all_lessons, find_lesson
+
+CHECKS = [sys.executable, "-m", "checks"]
+RUNS = 5
+
+# The lesson's four listed calls, for the tools that we compare with. They try no other shop.
+CASES = """CASES = {
+    5: {"error": "Only shipped orders can be returned. This order is paid."},
+    99: {"error": "Order not found"},
+    8: {"id": 8, "ordered": "2026-05-11", "status": "returning"},
+    9: {"error": "This order is 31 days old. Returns are accepted for 30 days."},
+}
+"""
+PYTEST_FILE = f"""import runpy
+{CASES}
+def test_calls():
+    start_return = runpy.run_path("lesson45.py")["start_return"]
+    for order_id, answer in CASES.items():
+        assert start_return({{"order_id": order_id}}) == answer
+"""
+CHECK50_FILE = f"""import check50, shlex
+@check50.check()
+def calls():
+    "the listed calls"
+    code = "import test_calls; test_calls.test_calls()"
+    check50.run(shlex.join([{sys.executable!r}, "-c", code])).exit(0, timeout=60)
+"""
+
+
+def run(*command: str, status: int = 0) -> None:
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    if done.returncode != status:
+        sys.exit(f"{command} failed:\n{done.stdout}{done.stderr}")
+
+
+def compare(work: str, timed: Callable[[], float], target: float | None = None) -> None:
+    """Alternate with the unit, so that a machine whose speed drifts affects both alike."""
+    pairs = [(seconds_of(import_sdk), timed()) for _ in range(RUNS)]
+    seconds = statistics.median(seconds for _, seconds in pairs)
+    report(work, seconds, seconds / statistics.median(s / unit for unit, s in pairs), target)
+
+
+def command(*arguments: str, status: int = 0) -> Callable[[], float]:
+    return lambda: seconds_of(lambda: run(*arguments, status=status))
+
+
+def time_watch(lesson: Lesson) -> None:
+    path = Path("lessons", f"{lesson.name}.py")
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([*CHECKS, "watch", lesson.name], **pipes) as watch:
+
+        def await_pass() -> None:
+            while not (line := watch.stdout.readline()).startswith(b"Passed"):
+                if not line or line.startswith(b"Not passed"):
+                    sys.exit(f"watch did not pass {lesson.name}")
+
+        def save_and_wait() -> None:
+            path.write_text(f"{lesson.solution}# {time.time()}\n", encoding="utf-8")
+            await_pass()
+
+        await_pass()
+        compare(f"{lesson.name}: save to verdict in watch", lambda: seconds_of(save_and_wait), 0.15)
+        watch.communicate(b"q")
+
+
+def largest_process(lesson: Lesson) -> int:
+    peak = 0
+    with psutil.Popen([*CHECKS, lesson.name], stdout=subprocess.DEVNULL) as check:
+        while check.poll() is None:
+            with suppress(psutil.Error):
+                processes = [check, *check.children(recursive=True)]
+                peak = max(peak, *(process.memory_info().rss for process in processes))
+            time.sleep(0.01)
+    return peak
+
+
+def time_other_tools(check50: Path | None) -> None:
+    Path("others/checks50").mkdir(parents=True)
+    os.chdir("others")
+    Path("lesson45.py").write_text(find_lesson("45").solution, encoding="utf-8")
+    Path("test_calls.py").write_text(PYTEST_FILE)
+    compare("pytest, the four listed calls", command(sys.executable, "-m", "pytest", "-q"))
+    if check50:
+        Path("checks50/__init__.py").write_text(CHECK50_FILE)
+        Path("checks50/.cs50.yaml").write_text("check50: true\n")
+        compare(
+            "check50, the four listed calls",
+            command(str(check50), "--dev", "checks50", "-o", "json"),
+        )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("lessons", nargs="*")
+    parser.add_argument("--check50", type=Path, help="its program, in an environment of its own")
+    options = parser.parse_args()
+    lessons = [find_lesson(name) for name in options.lessons] or all_lessons()
+    check50, home = options.check50 and options.check50.resolve(), Path.cwd()
+
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        run(*CHECKS, "init", ".")
+        import_sdk()
+        report("one import", unit := seconds_of(import_sdk), unit)
+        compare("--help", command(*CHECKS, "--help"), 0.2)
+        compare("the course list", command(*CHECKS), 0.2)
+        Path("lessons/lesson45.py").write_text("if True\n")
+        compare("a file that will not parse", command(*CHECKS, "lesson45", status=1), 0.2)
+        for lesson in lessons:
+            Path("lessons", f"{lesson.name}.py").write_text(lesson.solution, encoding="utf-8")
+            compare(f"{lesson.name}: a one-off check", command(*CHECKS, lesson.name), 1.0)
+            time_watch(lesson)
+        peak = max(largest_process(lesson) for lesson in lessons)
+        print(f"the largest process of any check: {peak / 1e6:.0f} MB (at most 200)")
+        time_other_tools(check50)
+        os.chdir(home)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,226 @@
+"""What counts as right, and what a learner is told."""
+
+import json
+
+import pytest
+
+from checks.engine import limits
+from checks.engine.errors import CannotRun
+from checks.engine.generated import Generated
+from checks.engine.lesson import find_lesson
+from checks.engine.steps import Mistake, Wrong
+from checks.engine.text import inert, mark_difference
+from checks.engine.values import Opaque, decode, encode
+
+LESSON = find_lesson("lesson45")
+UPDATE = """    db.execute("UPDATE orders SET status = 'returning' WHERE id = ?", (order["id"],))
+    db.commit()
+"""
+SECOND = "    import sqlite3\n    other = sqlite3.connect('shop.db')\n"
+
+
+def edited(edits, lesson=LESSON):
+    return Mistake("", edits).made_in(lesson.solution).encode()
+
+
+@pytest.mark.parametrize(
+    ("place", "code"),
+    [
+        ("end", "db.close()"),
+        ("end", "import sys; sys.exit(0)"),
+        ("top", "db.isolation_level = None"),
+        ("top", "db.execute('PRAGMA foreign_keys = ON')"),
+        ("top", "cursor = db.execute('SELECT * FROM orders'); cursor.fetchone()"),
+        ("top", "import sys; sys.stdout.reconfigure(encoding='utf-8', newline='\\r\\n')"),
+        ("top", "import io, sys; sys.stdout = io.TextIOWrapper(sys.stdout.buffer, 'utf-8')"),
+        ("top", "from dataclasses import dataclass\n@dataclass\nclass Rule:\n    days: 'int'"),
+        ("top", "assert __name__ == '__main__' and __file__.endswith('lesson45.py')"),
+        ("tool", "import logging; logging.warning('Łódź %s', order)"),
+        ("tool", "if 'error' in order: print('printed only during a direct call')"),
+    ],
+)
+def test_harmless_additions_pass(adding, place, code):
+    assert adding(place, code)[0].problem is None
+
+
+def test_no_setting_or_key_reaches_the_file(adding):
+    code = "import os, sys; print(*os.environ, file=sys.stderr)"
+    assert "PYTEST" not in adding("top", code)[0].stderr
+
+
+def test_a_second_connection_may_make_the_change(checker):
+    source = edited({UPDATE: SECOND + UPDATE.replace("db.", "other.")})
+    assert checker.check(LESSON, source).problem is None
+
+
+def test_a_refusal_may_not_write_through_a_second_connection(adding):
+    code = """import sqlite3
+other = sqlite3.connect('shop.db')
+other.execute("UPDATE orders SET status = 'x' WHERE status = 'paid'")
+other.close()"""
+    assert adding("tool", code)[0].problem.id == "refusal-writes"
+
+
+@pytest.mark.parametrize(("tool", "passes"), [("start_return", True), ("lookup_order", False)])
+def test_a_wrapper_in_functions_is_judged_too(checker, tool, passes):
+    wrapper = f"lambda i: start_return(i) if i['order_id'] < 50 else {tool}(i)"
+    source = edited({'"start_return": start_return': f'"start_return": {wrapper}'})
+    assert checker.check(LESSON, source).passed == passes
+
+
+def test_an_answer_that_keeps_state_fails(adding):
+    code = (
+        "seen = globals().setdefault('seen', {})\norder = seen.setdefault(str(tool_input), order)"
+    )
+    assert not adding("tool", code)[0].passed
+
+
+def test_printing_the_transcript_earns_nothing(checker):
+    by_hand = f"print({LESSON.transcript!r}, end='')\n"
+    assert checker.check(LESSON, by_hand.encode()).score == 0
+    source = edited({"run_loop(client, scenario": f"{by_hand}dict or run_loop(client, scenario"})
+    assert checker.check(LESSON, source).problem.id == "model-not-called"
+
+
+@pytest.mark.parametrize("place", ["top", "tool", "end"])
+@pytest.mark.parametrize(
+    "code", ["print('a')", "print()", "print('a', end='')", "print('a\\nb', 1)"]
+)
+def test_an_extra_print_fails_the_last_step_alone(adding, place, code):
+    verdict, line = adding(place, f"{code}  # here")
+    assert (verdict.score, verdict.problem.id, verdict.problem.line) == (8, "extra-print", line)
+
+
+def test_an_error_that_the_loop_caught_comes_before_the_output_it_spoiled(adding):
+    verdict, line = adding(
+        "tool", "if not globals().get('met'): globals()['met'] = 1; 1 / 0  # here"
+    )
+    assert (verdict.score, verdict.problem.id, verdict.problem.line) == (8, "crash", line)
+    assert "shopagent" not in verdict.stderr
+
+
+def test_an_error_in_a_given_function_points_at_the_learners_line(adding):
+    verdict, line = adding("tool", "lookup_order(7)  # here")
+    assert verdict.problem.line == line
+    assert "plain number" in verdict.problem.advice
+
+
+def test_a_misspelt_name_gets_the_near_one(adding):
+    assert "Did you mean order?" in adding("tool", "oder")[0].problem.advice
+
+
+def test_printing_in_place_of_returning_is_named(checker):
+    source = edited({"        return order\n": "        print(order)\n        return\n"})
+    assert "prints, but returns nothing" in checker.check(LESSON, source).problem.message
+
+
+def test_input_in_a_lesson_with_a_customer_points_to_customer_confirms(checker):
+    lesson = find_lesson("lesson46")
+    source = edited({"customer_confirms(question)": "input(question)"}, lesson)
+    assert "customer_confirms" in checker.check(lesson, source).problem.advice
+
+
+@pytest.mark.parametrize(
+    ("ending", "mark"), [("days", '''has "'"'''), ("days. ", "has a space"), ("days.\xa0", "\\xa0")]
+)
+def test_a_slip_in_an_error_text_is_marked(checker, ending, mark):
+    verdict = checker.check(LESSON, edited({'for 30 days."': f'for 30 {ending}"'}))
+    assert mark in verdict.problem.difference
+
+
+def test_the_mark_stands_under_the_first_difference():
+    _, yours, mark = mark_difference("x" * 99 + "a" + "y" * 99, "x" * 99 + "b").splitlines()
+    assert yours[mark.index("^")] == "b"
+
+
+@pytest.mark.parametrize(
+    "save",
+    [
+        lambda text: text.replace("\n", "\r\n").encode(),
+        lambda text: text.replace("\n", "\r").encode(),
+        lambda text: text.encode("utf-8-sig"),
+        lambda text: (text + "# Łódź").encode(),
+    ],
+)
+def test_a_file_as_people_save_it_gets_the_same_verdict(checker, save):
+    source = edited({"days > 30": "days >= 30"})
+    assert checker.check(LESSON, save(source.decode())) == checker.check(LESSON, source)
+
+
+@pytest.mark.parametrize(
+    ("source", "problem", "line"),
+    [
+        (b"", "empty-file", None),
+        (b"# only a comment\n", "empty-file", None),
+        ("x = 1\ny = 2\nz = 'café'".encode("cp1252"), "not-utf-8", None),
+        ("x = 1".encode("utf-16"), "not-utf-8", None),
+        ("x = 1".encode("utf-16-le"), "not-utf-8", None),
+        (b"x = 1\nif x\n    pass", "syntax-error", 2),
+        (b"x = 1\nreturn x", "syntax-error", 2),
+        (b"x = " + b"-" * 200_000 + b"1", "syntax-error", None),
+        (b"#" * (limits.FILE_BYTES + 1), "file-too-large", None),
+    ],
+    ids=lambda value: None if isinstance(value, str) else "",
+)
+def test_a_file_that_python_cannot_run_is_told_why(checker, source, problem, line):
+    verdict = checker.check(LESSON, source)
+    assert (verdict.problem.id, verdict.problem.line, verdict.score) == (problem, line, 0)
+
+
+def test_a_last_step_limits_what_is_judged(checker):
+    source = edited({"days > 30": "days >= 30"})
+    assert [checker.check(LESSON, source, step).passed for step in (6, 7)] == [True, False]
+    with pytest.raises(CannotRun, match="steps 1 to 9"):
+        checker.check(LESSON, source, 10)
+
+
+def test_the_verdict_holds_the_listed_calls_the_talk_and_the_changes(checker):
+    verdict = checker.check(LESSON, LESSON.solution.encode())
+    assert [call.answer for call in verdict.calls] == [
+        "{'error': 'Only shipped orders can be returned. This order is paid.'}",
+        "{'error': 'Order not found'}",
+        "{'id': 8, 'ordered': '2026-05-11', 'status': 'returning'}",
+        "{'error': 'This order is 31 days old. Returns are accepted for 30 days.'}",
+    ]
+    kinds = " ".join(turn.kind for turn in verdict.conversation)
+    assert kinds == "customer model call call error result model"
+    assert list(map(str, verdict.changes)) == [
+        "in orders, id 7: status went from 'shipped' to 'returning'"
+    ]
+
+
+def test_a_fault_that_only_generated_shops_show_gets_the_same_verdict_each_time(adding):
+    code = "if 14 < order.get('id', 0) < 90: return {'error': 'No'}"
+    first, second = adding("tool", code)[0], adding("tool", code)[0]
+    assert first == second
+    assert "in another shop" in first.problem.tried
+
+
+def test_a_failing_case_is_shrunk():
+    def claim(number):
+        if number >= 100:
+            raise Wrong("large", str(number))
+
+    with pytest.raises(Wrong, match=r"^100$"):
+        Generated(lambda pick: pick.integer(0, 1000)).check(claim)
+
+
+def test_generated_cases_ignore_the_constants_of_imported_modules(tmp_path, monkeypatch):
+    def cases():
+        return Generated(lambda pick: pick.integer(0, 10**6), count=200).cases
+
+    before = cases()
+    (tmp_path / "constants_of_mine.py").write_text(f"NUMBERS = {list(range(1000, 1200))}")
+    monkeypatch.syspath_prepend(tmp_path)
+    __import__("constants_of_mine")
+    assert cases() == before
+
+
+def test_values_keep_what_equality_tells_apart():
+    value = {1: (1, [2.5, None]), "1": {"dict": "text"}, (1, 2): True}
+    assert decode(json.loads(json.dumps(encode(value)))) == value
+    assert decode(encode(object())) == Opaque("object", "<object object>")
+
+
+def test_control_characters_are_written_out():
+    assert inert("a\x1b[2J\r\x9b\u202e\tŁ\n") == "a\\x1b[2J\\r\\x9b\\u202e\tŁ\n"
