@@ -2,8 +2,8 @@
 
 import gc
 import os
-import sys
 
+from checks.engine.imports import skip_uri_grammar
 from checks.engine.observer.session import observe
 
 
@@ -19,8 +19,7 @@ def main(mode: str) -> None:
 
 
 def _warm_up() -> None:
-    # JupyterLab brings this package, and jsonschema then spends seconds on it for nothing we use.
-    sys.modules["rfc3987_syntax"] = None  # type: ignore[assignment]
+    skip_uri_grammar()
 
     from shopagent import describe, model_name, run_loop
     from shopagent.fake import call, fake_client, reply

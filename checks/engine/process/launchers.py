@@ -21,10 +21,15 @@ Wrap = Callable[[list[str], Path], list[str]]
 
 # What Python needs in order to start. No key, proxy or model setting reaches a checked file.
 KEPT_VARIABLES = ("PATH", "SYSTEMROOT", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH")
-BOOTSTRAP = (
-    "import gc; gc.disable(); import json, sys; sys.path += json.loads(sys.argv[2]); "
-    "from checks.engine.observer.start import main; main(sys.argv[1])"
-)
+# Sets come out in the same order each time, and importing numpy stays within the memory limit.
+SET_VARIABLES = {"PYTHONHASHSEED": "0", "OPENBLAS_NUM_THREADS": "1"}
+# It finds modules where the judge does, and above all this very copy of `checks`.
+BOOTSTRAP = """import gc; gc.disable()
+import json, sys
+mode, home, paths = sys.argv[1:]
+sys.path.insert(0, home); import checks
+sys.path[:1] = json.loads(paths)
+from checks.engine.observer.start import main; main(mode)"""
 
 
 class WarmProcess:
@@ -34,18 +39,31 @@ class WarmProcess:
         self._scratch = TemporaryDirectory(prefix="shopagent-", ignore_cleanup_errors=True)
         self.folder = Path(self._scratch.name).resolve()
         self._errors = TemporaryFile()  # noqa: SIM115 (it lives as long as the process)
-        # Our own path goes last, so that a learner's random.py never hides the real one.
-        paths = [path for path in sys.path if Path(path).resolve() != Path.cwd()]
-        paths.append(str(PACKAGE.parent))
-        command = [sys.executable, "-P", "-X", "utf8", "-c", BOOTSTRAP, mode, json.dumps(paths)]
+        home, here = str(PACKAGE.parent), Path.cwd()
+        # Never the current folder early on, where a learner's random.py would hide the real one.
+        paths = [str(path.absolute()) for path in map(Path, sys.path) if path.resolve() != here] + [
+            home
+        ]
+        command = [
+            sys.executable,
+            "-P",
+            "-X",
+            "utf8",
+            "-c",
+            BOOTSTRAP,
+            mode,
+            home,
+            json.dumps(paths),
+        ]
         environment = {name: os.environ[name] for name in KEPT_VARIABLES if name in os.environ}
+        environment |= dict.fromkeys(["HOME", "USERPROFILE"], str(self.folder))
         self.process = subprocess.Popen(
             wrap(command, self.folder) if wrap else command,
             stdin=stdin,
             stdout=stdout,
             stderr=self._errors,
             cwd=self.folder,
-            env={**environment, "PYTHONHASHSEED": "0", "OPENBLAS_NUM_THREADS": "1"},
+            env={**environment, **SET_VARIABLES},
             start_new_session=True,  # Ctrl+C is for the judge, which then cleans up.
         )
 

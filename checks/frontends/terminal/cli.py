@@ -13,6 +13,7 @@ from pathlib import Path
 import click
 
 from checks.engine.errors import CannotRun
+from checks.engine.imports import skip_uri_grammar
 from checks.engine.text import inert
 from checks.frontends.terminal import commands
 
@@ -58,6 +59,7 @@ def cli(context: click.Context) -> None:
 
 def run() -> None:
     """Set this process up as the command line's own, and run the command."""
+    skip_uri_grammar()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # An old code page cannot hold every character.
             stream.reconfigure(errors="backslashreplace")

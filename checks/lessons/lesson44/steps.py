@@ -16,7 +16,7 @@ from checks.authoring import (
 )
 from checks.engine.offers import PLACEHOLDER, is_alias
 from checks.lessons.finding import Search, any_search, expect_lookups
-from checks.lessons.shops import STATUSES, Customer, Order, days_ago, shop_of
+from checks.lessons.shops import STATUSES, Customer, Order, days_ago
 from shopagent.scenarios.lesson44 import ROWS
 
 CHLOE = Search(ROWS, "chloe@example.com")
@@ -25,13 +25,28 @@ EVA = Search(ROWS, "eva@example.com", "a customer with no orders")
 NOBODY = Search(ROWS, "zoe@example.com", "an email that no customer has")
 ANY_SEARCH = Generated(any_search)
 
-# Namesakes whose emails trip up pasted SQL, LIKE and `in`. The last has a great many orders.
-EMAILS = ["o'brien@example.com", '"bo"@example.com', "a_n@example.com", "ann@example.com"]
-EMAILS += ["joann@example.com", "chloe@example.com", "eva@example.com"]
-AWKWARD_SHOP = shop_of(
-    [Customer(20 + n, "Ann Lee", email) for n, email in enumerate(EMAILS)],
-    [Order(1 + n, 20 + min(n, 6), days_ago(n // 8 * 40), STATUSES[n % 4]) for n in range(110)],
-)
+# Namesakes whose emails trip up pasted SQL, and any match that is less than exact.
+EMAILS = [
+    "o'brien@example.com",
+    '"bo"@example.com',
+    "a_n@example.com",
+    "a*n@example.com",
+    "ann@example.com",
+    "joann@example.com",
+    "ann@example.com.au",
+    "zoë+shop@example.com",
+    "chloe@example.com",
+    "eva@example.com",
+]
+# One order each, but a great many for the last. No order has any items.
+OWNERS = [*range(len(EMAILS)), *[len(EMAILS) - 1] * 101]
+AWKWARD_SHOP = {
+    "customers": [Customer(20 + n, "Ann Lee", email) for n, email in enumerate(EMAILS)],
+    "orders": [
+        Order(1 + n, 20 + owner, days_ago(n // 8 * 40), STATUSES[n % 4])
+        for n, owner in enumerate(OWNERS)
+    ],
+}
 
 WHERE = "WHERE customers.email = ?"
 VALUE = '        (tool_input["email"],),\n'

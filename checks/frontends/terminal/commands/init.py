@@ -1,3 +1,4 @@
+from importlib.util import find_spec
 from pathlib import Path
 
 import click
@@ -17,6 +18,7 @@ def command(folder: Path, notebooks: bool) -> None:
     python -m checks init course
     """
     from checks.frontends.terminal.console import new_console, say, say_command
+    from checks.frontends.terminal.installing import install_line
     from checks.workspace.files import write_new
 
     files = {}
@@ -35,6 +37,8 @@ def command(folder: Path, notebooks: bool) -> None:
     say(console, f"Wrote {plural(written, 'file')} in {folder / 'lessons'}.")
     if kept := len(files) - written:
         say(console, f"Left {plural(kept, 'file')} that you already had untouched.")
+    if notebooks and not find_spec("jupyterlab"):
+        say_command(console, "Install JupyterLab:", install_line("notebooks"))
     if root != Path.cwd():
         say_command(console, "Go there:", f"cd {quote(root if str(folder)[0] == '-' else folder)}")
     if notebooks:

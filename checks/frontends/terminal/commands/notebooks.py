@@ -6,7 +6,6 @@ import click
 from checks.engine.errors import CannotRun
 from checks.engine.lesson import all_lessons, find_lesson
 from checks.engine.text import inert
-from checks.frontends.terminal.shell import python_line
 
 
 @click.command("notebooks")
@@ -20,15 +19,13 @@ def command(names: tuple[str, ...], out: Path) -> None:
     folder is run again too.
 
     \b
-    Example:
-      python -m checks notebooks lesson45
+    python -m checks notebooks lesson45
     """
     lessons = [find_lesson(name) for name in names] or all_lessons()
     if not all(map(find_spec, ("nbclient", "ipykernel", "matplotlib"))):
-        raise CannotRun(
-            "Building notebooks needs the extra `notebooks`. In the project's folder, run: "
-            + python_line("-m", "pip", "install", "-e", ".[notebooks]")
-        )
+        from checks.frontends.terminal.installing import install_line
+
+        raise CannotRun(f"This needs the extra `notebooks`. Run:\n  {install_line('notebooks')}")
 
     from checks.frontends.notebooks.building import INSTRUCTORS, build, holds_someones_work, read
     from checks.frontends.notebooks.teaching import teaching_notebook

@@ -1,4 +1,3 @@
-import sys
 from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
@@ -6,7 +5,6 @@ from pathlib import Path
 import click
 
 from checks.engine.errors import CannotRun
-from checks.frontends.terminal.shell import python_line, quote
 
 
 @click.command("web")
@@ -32,12 +30,15 @@ def command(port: int | None, no_browser: bool) -> None:
     from checks.engine.checker import Checker
     from checks.engine.lesson import all_lessons
     from checks.frontends.terminal.console import new_console, say, say_command
+    from checks.frontends.terminal.installing import install_line
     from checks.frontends.terminal.locating import way_to_a_workspace
     from checks.frontends.web.listener import HOST, listen
 
     root, console = Path.cwd(), new_console()
     if find_spec("nicegui") is None:
-        raise CannotRun(f"The page needs the extra `web`. Install it with:\n  {_install_line()}")
+        raise CannotRun(
+            f"The page needs the extra `web`. Install it with:\n  {install_line('web')}"
+        )
     if not (root / "lessons").is_dir():
         label, step = way_to_a_workspace(root)
         raise CannotRun(f"There is no folder\n  {root / 'lessons'}\n{label}\n  {step}")
@@ -54,12 +55,3 @@ def command(port: int | None, no_browser: bool) -> None:
         from checks.frontends.web.server import serve
 
         serve(root, checker, listener, token)
-
-
-def _install_line() -> str:
-    from checks.frontends.web.installing import web_requirement
-
-    if find_spec("pip"):
-        return python_line("-m", "pip", "install", *web_requirement())
-    words = ["uv", "pip", "install", "--python", sys.executable, *web_requirement()]
-    return " ".join(map(quote, words))  # An environment that uv made has no pip.
