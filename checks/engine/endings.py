@@ -20,7 +20,7 @@ ENDINGS = {
     ),
     "too-much-output": (
         f"Your program printed more than {limits.OUTPUT_BYTES:,} bytes, so the check stopped it.",
-        "Is the print inside a loop that never ends?",
+        "Is a print inside a loop that never ends? What must change in each round to end it?",
     ),
     "too-much-memory": (
         f"Your program needed more than {limits.MEMORY_BYTES // 10**6} MB of memory, "
@@ -85,7 +85,7 @@ def ended(gone: ObserverGone, text: str, filename: str, tried: str) -> Ended:
         advice = "To ask the customer something, use customer_confirms."
     frames = re.findall(rf'File "{re.escape(filename)}", line (\d{{1,7}})', gone.last_words)
     lines = [int(line) for line in frames]  # Innermost first.
-    if reason == "timeout":
+    if reason in ("timeout", "too-much-output", "too-many-model-calls"):
         lines = _enclosing_loops(text, lines) or lines
     line = lines[0] if lines and reason != "too-slow" else None
     return Ended(reason, summary, tried=tried, advice=advice, line=line)
