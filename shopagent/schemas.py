@@ -45,6 +45,8 @@ def json_schema_problem(text: str) -> str | None:
         Draft202012Validator.check_schema(json.loads(text))
     except SchemaError as error:
         match list(error.absolute_path):
+            case [*_, "properties", "required"] if isinstance(error.instance, list):
+                advice = '"required" belongs beside "properties", not inside. Look at the braces.'
             case [*_, "properties", name]:
                 advice = f'Describe {name!r} with a dict, such as {{"type": "string"}}.'
             case [*_, "type"]:

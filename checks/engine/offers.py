@@ -39,16 +39,21 @@ def expect_tool(program: Program, name: str) -> dict[str, Any]:
 
 
 def expect_description(program: Program, name: str) -> None:
-    """The description is not blank, the placeholder, or a copy of another tool's."""
+    """The description is text, and not blank, the placeholder, or a copy of another tool's."""
     description = expect_tool(program, name).get("description")
     words = _plain(description)
     others = {_plain(t.get("description")): t["name"] for t in _tools(program) if t["name"] != name}
-    if not words:
+    advice = "The model reads this to decide whether to ask for the tool."
+    if not isinstance(description, str | None):
+        id, fault = "description-not-text", f"is {kind_of(description)}, and not text"
+        advice = "Write one text in quotes. A comma after it can turn it into a tuple."
+    elif not words:
         id, fault = "description-blank", "is blank"
     elif words.removeprefix("todo").strip(": ") in ("", _plain(ADVICE)):
         id, fault = "description-placeholder", "is still the placeholder"
     elif words in others:
         id, fault = "description-copied", f"is the same as that of {others[words]}"
+        advice = "The model picks a tool by its description. Each one needs its own."
     else:
         return
     raise Wrong(
@@ -56,8 +61,9 @@ def expect_description(program: Program, name: str) -> None:
         f"The description of {name} {fault}.",
         expected="what this tool does and when to use it, in your own words",
         got=repr(description),
-        advice="The model picks a tool by its description. Each one needs its own.",
-        line=line_of(program, "tools"),
+        advice=advice,
+        line=line_of_part(program, name, "description"),
+        explains_crash=id == "description-not-text",
     )
 
 
@@ -72,7 +78,7 @@ def expect_schema(program: Program, name: str, key: str, kind: str) -> None:
             expected=f"an object with one required property, {key!r}, of type {kind!r}",
             got=repr(schema),
             advice=advice,
-            line=line_of(program, "tools"),
+            line=line_of_part(program, name, "input_schema"),
         )
 
 
@@ -116,8 +122,8 @@ def is_alias(program: Program, name: str) -> bool:
 
 
 def line_of(program: Program, name: str) -> int | None:
-    """Where the file defines a top-level name. For pointing only, never for judging."""
-    for statement in ast.parse(program.text).body:
+    """Where the file last defines a top-level name. For pointing only, never for judging."""
+    for statement in reversed(ast.parse(program.text).body):
         match statement:
             case (
                 ast.Assign([ast.Name(found)])
@@ -127,6 +133,14 @@ def line_of(program: Program, name: str) -> int | None:
                 if found == name:
                     return statement.lineno
     return None
+
+
+def line_of_part(program: Program, name: str, key: str) -> int | None:
+    """Where a part of a tool is written: in a variable of its own, or else in `tools`."""
+    place = [tool["name"] for tool in _tools(program)].index(name)
+    part = f"tools[{place}].get({key!r})"
+    variables = program.value(f"[name for name, value in globals().items() if value is {part}]")
+    return next(filter(None, (line_of(program, each) for each in [*variables, "tools"])), None)
 
 
 def _tools(program: Program) -> list[dict[str, Any]]:
@@ -151,7 +165,10 @@ def _schema_fault(schema: Any, key: str, kind: str) -> Fault | None:
     if not isinstance(schema, dict) or schema.get("type") != "object":
         return "schema-not-object", "is not of type 'object'", "A tool's input is always a dict."
     properties, required = schema.get("properties"), schema.get("required")
-    if not isinstance(properties, dict) or not isinstance(properties.get(key), dict):
+    if not isinstance(properties, dict):
+        advice = "That key, spelt just so, holds a dict with an entry for each input."
+        return "schema-no-properties", "has no 'properties'", advice
+    if not isinstance(properties.get(key), dict):
         advice = "The model sends the names in the schema, so use the one that the function reads."
         return "schema-property-missing", f"does not describe a property {key!r}", advice
     if properties[key].get("type") not in (kind, [kind]):
