@@ -24,7 +24,7 @@ description = "TODO: say what it does and when to use it."
 order_id_schema = {"type": "object"}
 # END OF YOUR TURN
 
-tools = [
+tools: list = [
     # YOUR TURN: Offer lookup_order to the model, as a plain dict with three keys.
     # END OF YOUR TURN
 ]

@@ -55,7 +55,7 @@ def text_of(reply) -> str:
 
 
 def answer(client, question: str) -> str:
-    messages = [{"role": "user", "content": question}]
+    messages: list = [{"role": "user", "content": question}]
     # YOUR TURN: Ask, run the calls, send their results, and go on until the model is done.
     reply = ask(client, messages)
     return text_of(reply)

@@ -30,7 +30,7 @@ order_id_schema = {
 # starter: order_id_schema = {"type": "object"}
 # END OF YOUR TURN
 
-tools = [
+tools: list = [
     # YOUR TURN: Offer lookup_order to the model, as a plain dict with three keys.
     {"name": "lookup_order", "description": description, "input_schema": order_id_schema},
     # END OF YOUR TURN

@@ -60,7 +60,7 @@ def text_of(reply) -> str:
 
 
 def answer(client, question: str) -> str:
-    messages = [{"role": "user", "content": question}]
+    messages: list = [{"role": "user", "content": question}]
     # YOUR TURN: Ask, run the calls, send their results, and go on until the model is done.
     while True:
         reply = ask(client, messages)

@@ -75,7 +75,7 @@ def run_tools(calls: list) -> list:
 
 def answer(client, question: str) -> str:
     """The loop of lesson 42."""
-    messages = [{"role": "user", "content": question}]
+    messages: list = [{"role": "user", "content": question}]
     while True:
         reply = client.messages.create(
             model=model_name(), max_tokens=4096, tools=tools, messages=messages

@@ -41,7 +41,7 @@ def cost_of(usage, price) -> float:
 
 def work(client, job: str, max_steps: int, max_cost: float) -> dict:
     price = price_of(model_name())
-    messages = [{"role": "user", "content": job}]
+    messages: list = [{"role": "user", "content": job}]
     steps = 0
     cost = 0.0
     while True:

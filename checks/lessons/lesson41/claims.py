@@ -2,12 +2,13 @@
 
 from dataclasses import replace
 
-from checks.authoring import Call, Program, Wrong, expect_schema, expect_tool
-from checks.engine.offers import line_of
+from checks.authoring import Call, Program, Wrong, expect_tool
+from checks.engine.offers import line_of, line_of_part
 from checks.engine.text import mark_difference
 
 NAME = "lookup_order"
 KEYS = ["name", "description", "input_schema"]
+VARIABLES = {"description": "description", "input_schema": "order_id_schema"}
 
 
 def expect_named(program: Program) -> None:
@@ -42,6 +43,17 @@ def expect_accepted(program: Program) -> None:
             line=line_of(program, "tools"),
             explains_crash=True,
         )
+    for key, variable in VARIABLES.items():
+        if tool[key] == variable:
+            raise Wrong(
+                "variable-in-quotes",
+                f"As the {key} of {NAME}, the model gets only the word {variable!r}.",
+                expected=f"what the variable `{variable}` holds",
+                got=repr(variable),
+                advice="In quotes, a name is only text. A key needs them, and a variable does not.",
+                line=line_of(program, "tools"),
+                explains_crash=True,
+            )
     if problem := program.drive("why_refused", tried=f"the schema of {NAME}").result:
         raise Wrong(
             "schema-refused",
@@ -52,14 +64,6 @@ def expect_accepted(program: Program) -> None:
             line=_schema_line(program),
             explains_crash=True,
         )
-
-
-def expect_order_id(program: Program) -> None:
-    try:
-        expect_schema(program, NAME, "order_id", "integer")
-    except Wrong as wrong:  # It points at `tools`, and here the schema has lines of its own.
-        wrong.problem = replace(wrong.problem, line=_schema_line(program))
-        raise
 
 
 def try_input(program: Program, order_id: object) -> Call:
@@ -85,27 +89,37 @@ def expect_let_through(program: Program, order_id: int) -> None:
 
 def expect_described(program: Program) -> None:
     """`described` equals the dict in `tools`."""
-    tool, described = expect_tool(program, NAME), program.value("described")
-    if described == tool:
-        return
-    id, summary = "not-described", "`described` is not yet a tool's dict."
-    advice = "describe takes the dict's three values, and returns the dict. Keep what it returns."
-    difference = ""
-    if isinstance(described, dict) and set(described) == set(KEYS):
-        key = next(key for key in KEYS if described[key] != tool[key])
-        id, summary = "described-differs", f"`described` has another {key} than your plain dict."
-        advice = "Give describe the same three values, in the order name, description, schema."
-        difference = mark_difference(repr(tool[key]), repr(described[key]))
-    raise Wrong(
-        id,
-        summary,
-        expected=repr(tool),
-        got=repr(described),
-        difference=difference,
-        advice=advice,
-        line=line_of(program, "described"),
-    )
+    tool, crash = expect_tool(program, NAME), program.run.crash
+    if crash and crash.type == "ToolDescriptionError":  # The dict's own values have passed.
+        raise Wrong(
+            "describe-refuses",
+            "describe refuses the values that you give it.",
+            got=crash.message,
+            advice="It takes your dict's three values, in the order name, description, schema.",
+            line=crash.line,
+            explains_crash=True,
+        )
+    described = program.value("described")
+    if not isinstance(described, dict) or set(described) != set(KEYS):
+        raise Wrong(
+            "not-described",
+            "`described` is not yet a tool's dict.",
+            expected=repr(tool),
+            got=repr(described),
+            advice="describe takes the dict's three values, and returns the dict. Keep that.",
+            line=line_of(program, "described"),
+        )
+    for key in KEYS:
+        if described[key] != tool[key]:
+            raise Wrong(
+                "described-differs",
+                f"`described` and the dict in `tools` do not have the same {key}.",
+                expected=f"as in `tools`: {tool[key]!r}",
+                got=f"in `described`: {described[key]!r}",
+                difference=mark_difference(repr(tool[key]), repr(described[key])),
+                advice="Either may be the one to mend. With the same variables, they stay alike.",
+            )
 
 
 def _schema_line(program: Program) -> int | None:
-    return line_of(program, "order_id_schema") or line_of(program, "tools")
+    return line_of_part(program, NAME, "input_schema")

@@ -7,6 +7,7 @@ from checks.authoring import (
     Program,
     expect_description,
     expect_function,
+    expect_schema,
     expect_transcript,
     step,
 )
@@ -53,6 +54,8 @@ def is_named(program: Program) -> None:
     code=TOOL,
     mistakes=[
         Mistake("wrong-tool-keys", {'"input_schema"': '"schema"'}),
+        Mistake("variable-in-quotes", {": description,": ': "description",'}),
+        Mistake("variable-in-quotes", {": order_id_schema}": ': "order_id_schema"}'}),
         Mistake("schema-refused", {INTEGER: '{"type": "int"}'}),
         Mistake("schema-refused", {INTEGER: '{"type": int}'}),
         Mistake("schema-refused", {REQUIRED: '"required": "order_id",'}),
@@ -75,6 +78,7 @@ def is_accepted(program: Program) -> None:
         }}
     """,
     mistakes=[
+        Mistake("schema-no-properties", {'"properties"': '"propeties"'}),
         Mistake("schema-property-missing", {'{"order_id": {': '{"id": {'}),
         Mistake("schema-wrong-type", {INTEGER: '{"type": "string"}'}),
         Mistake("schema-wrong-type", {INTEGER: '{"type": "number"}'}),
@@ -83,7 +87,7 @@ def is_accepted(program: Program) -> None:
     ],
 )
 def has_a_schema(program: Program) -> None:
-    claims.expect_order_id(program)
+    expect_schema(program, "lookup_order", "order_id", "integer")
 
 
 @step(
@@ -111,6 +115,7 @@ def fits_any_order(program: Program) -> None:
     mistakes=[
         Mistake("description-placeholder", {DESCRIPTION: PLACEHOLDER}),
         Mistake("description-blank", {DESCRIPTION: ""}),
+        Mistake("description-not-text", {f'{DESCRIPTION}"': f'{DESCRIPTION}",'}),
     ],
 )
 def has_a_description(program: Program) -> None:
@@ -125,7 +130,10 @@ def has_a_description(program: Program) -> None:
     mistakes=[
         Mistake("not-described", {DESCRIBE: "None"}),
         Mistake("described-differs", {'order", description,': 'order", "Get an order.",'}),
-        Mistake("tool-refused", {'describe("lookup_order"': "describe(lookup_order"}),
+        Mistake("describe-refuses", {'describe("lookup_order"': "describe(lookup_order"}),
+        Mistake(
+            "describe-refuses", {"description, order_id_schema)": "order_id_schema, description)"}
+        ),
     ],
 )
 def is_described(program: Program) -> None:

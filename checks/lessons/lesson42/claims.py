@@ -4,9 +4,11 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from checks.authoring import Call, Program, Wrong, expect_result
+from checks.authoring import Call, Program, Wrong
+from checks.engine.expectations import expect_kind, kind_of
 from checks.engine.explain import crashed
-from checks.engine.text import plural
+from checks.engine.steps import Fault
+from checks.engine.text import mark_difference, plural
 from checks.lessons.lesson42.sent import Sent, is_just
 from checks.lessons.lesson42.talks import Talk, calls_in, text_in
 from shopagent.fake.replies import Block
@@ -17,8 +19,8 @@ def expect_text(program: Program, blocks: list[Block]) -> None:
     call = program.drive("text_of", blocks, tried="text_of(reply)", case=case, may_raise=True)
     _expect_no_crash(call, text_in(blocks))
     summary = "text_of does not give the text of all the text blocks, and only that."
-    advice = "A reply can have several text blocks, or none. Join them with nothing in between."
-    expect_result(call, text_in(blocks), "wrong-text", summary, advice)
+    advice = "A reply has any number of text blocks. Join them all, and add or take off nothing."
+    _expect_returned(call, text_in(blocks), ("wrong-text", summary, advice))
 
 
 def request_after_call(program: Program, talk: Talk) -> Sent:
@@ -48,7 +50,7 @@ def expect_talk(program: Program, talk: Talk) -> None:
     _expect_no_crash(call, text)
     summary = "answer does not return the text of the model's last reply."
     advice = "Which reply is the last, and which function gets all of its text?"
-    expect_result(call, text, "wrong-answer", summary, advice)
+    _expect_returned(call, text, ("wrong-answer", summary, advice))
 
     asked = [[b["name"], b["input"]] for blocks in talk.replies[:-1] for b in calls_in(blocks)]
     if sorted(map(repr, ran)) != sorted(map(repr, asked)):
@@ -98,6 +100,20 @@ def _request(talk: Talk, call: Call, number: int) -> Sent:
 
 def _is_its_model(talk: Talk, reply: dict[str, Any] | None) -> bool:
     return reply is None or text_in(reply["content"]) == text_in(talk.replies[0])
+
+
+def _expect_returned(call: Call, text: str, fault: Fault) -> None:
+    if (got := kind_of(call.result)) not in ("text", "None"):
+        summary = f"Your function returns {got}, and it should be text."
+        advice = "A reply holds blocks, and its text blocks hold the text. Return only that text."
+        raise Wrong("not-text", summary, call, expected=repr(text), got=got, advice=advice)
+    expect_kind(call, text)
+    if call.result != text:
+        id, summary, advice = fault
+        only_spaces_differ = "".join(call.result.split()) == "".join(text.split())
+        difference = mark_difference(text, call.result) if only_spaces_differ else ""
+        call = replace(call, line=None)  # The text may go wrong long before it is returned.
+        raise Wrong(id, summary, call, expected=repr(text), difference=difference, advice=advice)
 
 
 def _expect_no_crash(call: Call, text: str) -> None:

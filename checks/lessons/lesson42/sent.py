@@ -33,14 +33,27 @@ class Sent:
         expected = f"next, {_outline([{'role': 'assistant', 'content': self._reply}])}"
         got = _outline(added) or "no new message"
         count = sum(_role(message) == "assistant" for message in added)
-        if not added or _role(added[0]) != "assistant":
+        if not added:
+            fault = "only repeats the one before it"
+            advice = "Is `ask` called twice in a row, or is nothing appended in between?"
+            raise self._wrong("request-repeated", fault, expected, got, advice)
+        if _role(added[0]) != "assistant":
             fault = "does not have the model's own reply as its next message"
-            advice = "The model remembers nothing, not even its calls. Whose role is a reply?"
+            advice = (
+                "The reply is there, but too late. A result must follow the call that it answers."
+                if count
+                else "The model remembers nothing. Is its reply appended, and under its own role?"
+            )
             raise self._wrong("reply-not-appended", fault, expected, got, advice)
         if count > 1 and not any(_results_in(m) for m in added if _role(m) == "assistant"):
             fault = f"has {count} new messages from the model, which sent one"
             advice = "A reply is appended once, however many blocks it has. Look at the indenting."
             raise self._wrong("reply-repeated", fault, expected, got, advice)
+        kinds = [block["type"] for block in _blocks(added[0])]
+        if kinds and (lost := [b["type"] for b in self._reply if b["type"] not in kinds]):
+            fault = f"holds the model's reply without its {lost[0]} block"
+            advice = "A reply goes back whole, even the blocks that you have no use for."
+            raise self._wrong("block-dropped", fault, expected, got, advice)
         if set(added[0]) != {"role", "content"} or _blocks(added[0]) != self._reply:
             fault = "does not hold the model's reply as it came"
             advice = "A message has just a role and a content: here, the reply's list of blocks."

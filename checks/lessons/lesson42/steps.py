@@ -55,7 +55,9 @@ def takes_the_text(program: Program) -> None:
     mistakes=[
         Mistake("nobody-answers", {IS_DONE: "if reply.content:"}),
         Mistake("reply-not-appended", {KEEP_REPLY: ""}),
-        Mistake("reply-changed", {'"content": reply.content': '"content": text_of(reply)'}),
+        Mistake("request-repeated", {"while True:": "ask(client, messages)\n    while True:"}),
+        Mistake("block-dropped", {'"content": reply.content': '"content": text_of(reply)'}),
+        Mistake("reply-changed", {'"content": reply.content': '"content": reply'}),
         Mistake("reply-repeated", {KEEP_REPLY: f"for block in reply.content: {KEEP_REPLY}"}),
         Mistake("not-a-block", {RUN: "text = run_tool(block.input)"}),
         Mistake("other-client", {"= ask(client,": "= ask(connect(scenario.fake_model),"}),
@@ -104,6 +106,7 @@ def sends_the_result(program: Program) -> None:
     mistakes=[
         Mistake("block-taken-for-text", {ANSWER: "return reply.content[0].text"}),
         Mistake("no-return", {ANSWER: "break"}),
+        Mistake("not-text", {ANSWER: "return reply"}),
         Mistake("not-run-once", {'"content": text': '"content": run_tool(block)'}),
     ],
 )
@@ -159,7 +162,7 @@ def goes_on(program: Program) -> None:
 
 @step(
     "Hold for any conversation",
-    nudge="Does your loop count on the order of the blocks, or on there being two stop reasons?",
+    nudge="Does your loop count on the order of the blocks, or on a list of stop reasons?",
     idea='Pick blocks by their type, send them all back, and go on only for `"tool_use"`.',
     code=f"""
         {IS_DONE}
@@ -168,9 +171,10 @@ def goes_on(program: Program) -> None:
     """,
     mistakes=[
         Mistake("asks-after-the-end", {IS_DONE: 'if reply.stop_reason == "end_turn":'}),
+        Mistake("asks-after-the-end", {'!= "tool_use"': 'in ("end_turn", "max_tokens")'}),
         Mistake("wrong-answer", {ANSWER: "return reply.content[-1].text"}),
         Mistake(
-            "reply-changed",
+            "block-dropped",
             {": reply.content}": ': [b for b in reply.content if b.type != "thinking"]}'},
         ),
     ],

@@ -86,6 +86,8 @@ AWKWARD = [
         [[say("Let me look."), look_up(4)]],
         last_stop="max_tokens",
     ),
+    Talk("a model that declines", "Whose is order 2?", [[say("I can't say.")]], "refusal"),
+    Talk("a stop_reason that is new to you", "Hello!", [[say("Hello.")]], "unheard_of"),
 ]
 
 

@@ -1,6 +1,6 @@
 """Calls to give the learner's `run_tools`, each with its right result."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from checks.authoring import Pick
@@ -59,13 +59,18 @@ COURIER_DOWN = Asked(
     {"error": "The tool track_parcel failed."},
     "tulip",
 )
+NO_MESSAGE = replace(raising("TimeoutError"), case="an exception with no message", secret="")
 UNKNOWN = [unknown("cancel_order"), unknown("answer")]  # The file has a function named answer.
 INVALID = [
     invalid("lookup_order", {"order_id": "4"}, "order_id: '4' is not of type 'integer'"),
     invalid("track_parcel", {}, "'order_id' is a required property"),
     invalid("count_stock", {"product": 5}, "product: 5 is not of type 'string'"),
 ]
-RAISING = [COURIER_DOWN, *map(raising, ["KeyError", "TypeError", "ValueError", "SupplierError"])]
+RAISING = [
+    COURIER_DOWN,
+    *map(raising, ["KeyError", "TypeError", "ValueError", "SupplierError"]),
+    NO_MESSAGE,
+]
 GOOD = [look_up(4), count("Rug"), count("error")]
 
 

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from checks.authoring import Call, Program, Wrong
-from checks.engine.expectations import expect_kind
+from checks.engine.expectations import expect_kind, kind_of
 from checks.engine.explain import crashed
 from checks.engine.text import mark_difference, plural
 from checks.lessons.lesson43.cases import Asked
@@ -77,7 +77,7 @@ def expect_marked(program: Program, *calls: Asked) -> Call:
         if mark is (asked.kind != "works"):
             continue
         if not isinstance(mark, bool):
-            id, summary = "mark-not-a-bool", "'is_error' must be True or False, without quotes."
+            id, summary = "mark-not-a-bool", f"'is_error' is {kind_of(mark)}, not True or False."
             advice = "The API takes nothing else there. For a success, it can be left out."
         elif mark:
             id, summary = "success-marked-as-error", f"The call {asked} worked, but is marked."
@@ -91,18 +91,22 @@ def expect_marked(program: Program, *calls: Asked) -> Call:
 
 
 def expect_reported(program: Program, *calls: Asked) -> None:
-    """The programmer sees each exception. Standard output will do: the last step judges that."""
+    """Each exception's message is on standard error."""
     call = expect_marked(program, *calls)
     for asked in calls:
-        if asked.secret not in call.stderr + call.printed:
-            raise _wrong(
-                "error-swallowed",
-                f"The call {asked} raised an exception, and the programmer never sees its message.",
-                call,
-                expected="the exception's message on standard error",
-                got=repr(call.stderr) if call.stderr else "nothing there",
-                advice="A bug that nobody sees is never mended. `as` gives the exception a name.",
-            )
+        if asked.secret in call.stderr:
+            continue
+        if asked.secret in call.printed:
+            id, fault = "wrong-stream", "its message goes into the program's ordinary output"
+            got = f"{call.printed!r} in the ordinary output"
+            advice = "Keep that print, and end it with file=sys.stderr. The `file=` is needed."
+        else:
+            id, fault = "error-swallowed", "the programmer never sees its message"
+            got = repr(call.stderr) if call.stderr else "nothing there"
+            advice = "A bug that nobody sees is never mended. Print the exception itself."
+        summary = f"The call {asked} raised an exception, and {fault}."
+        expected = "the exception's message on standard error"
+        raise _wrong(id, summary, call, expected=expected, got=got, advice=advice)
 
 
 def _crash(call: Call, calls: tuple[Asked, ...]) -> Wrong:

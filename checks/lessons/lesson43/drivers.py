@@ -14,6 +14,8 @@ class SupplierError(Exception):
 
 def ask_supplier(tool_input: dict[str, Any]) -> Any:
     """Raises the kind of exception that its product is named after."""
+    if tool_input["product"] == "TimeoutError":
+        raise TimeoutError  # An exception need not have a message.
     raise getattr(builtins, tool_input["product"], SupplierError)("the key is hollyhock")
 
 

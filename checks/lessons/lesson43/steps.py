@@ -78,6 +78,7 @@ def turns_down_bad_input(program: Program) -> None:
     """,
     mistakes=[
         Mistake("exception-escapes", {CATCH: "except ConnectionError as error:"}),
+        Mistake("crash", {"repr(error),": "error.args[0],"}),
         Mistake("details-sent-to-model", {FAILED: 'value = {"error": str(error)}'}),
         Mistake(
             "details-sent-to-model",
@@ -102,6 +103,7 @@ def catches_exceptions(program: Program) -> None:
         Mistake("error-reported-as-success", {IS_ERROR: "if False:"}),
         Mistake("success-marked-as-error", {IS_ERROR: 'if "error" in text:'}),
         Mistake("mark-not-a-bool", {"] = True": '] = "true"'}),
+        Mistake("mark-not-a-bool", {'"content": text': '"content": text, "is_error": None'}),
     ],
 )
 def marks_the_errors(program: Program) -> None:
@@ -117,7 +119,11 @@ def marks_the_errors(program: Program) -> None:
         {CATCH}
             {REPORT}
     """,
-    mistakes=[Mistake("error-swallowed", {REPORT: "pass"})],
+    mistakes=[
+        Mistake("error-swallowed", {REPORT: "pass"}),
+        Mistake("wrong-stream", {", file=sys.stderr": ""}),
+        Mistake("wrong-stream", {"file=sys.stderr": "sys.stderr"}),
+    ],
 )
 def reports_exceptions(program: Program) -> None:
     for asked in RAISING[:2]:
@@ -153,10 +159,10 @@ def keeps_calls_apart(program: Program) -> None:
 @step(
     "Print the expected output",
     nudge="Run the file, and read its output beside the lesson's, line by line.",
-    idea="`answer` prints the output. Your line for the programmer needs `file=sys.stderr`.",
+    idea="`answer` prints the output. Any print of your own needs `file=sys.stderr`.",
     code=REPORT,
     mistakes=[
-        Mistake("extra-print", {", file=sys.stderr": ""}),
+        Mistake("extra-print", {KEEP: f"{KEEP}; print(call.id)"}),
         Mistake("transcript-differs", {KEEP: "results.insert(0, result)"}),
     ],
 )

@@ -1,11 +1,13 @@
 """Claims about the learner's `cost_of` and `work`."""
 
+import re
 from dataclasses import replace
 from math import isclose
 from typing import Any
 
 from checks.authoring import Call, Program, Wrong
-from checks.engine.expectations import expect_kind
+from checks.engine.expectations import kind_of
+from checks.engine.explain import crashed
 from checks.engine.steps import Fault
 from checks.engine.text import mark_difference, plural
 from checks.lessons.lesson51.jobs import ANSWERED, NO_MONEY, NO_STEPS, PRICE, Job, Tokens, dollars
@@ -22,7 +24,15 @@ def expect_cost(program: Program, tokens: Tokens, price: Price) -> None:
         f"and {tokens[1]} out at {price.output}",
     )
     wanted = dollars(tokens, price)
-    expect_kind(call, wanted)
+    if kind_of(call.result) != kind_of(wanted):
+        raise Wrong(
+            "cost-not-a-number",
+            f"cost_of returns {kind_of(call.result)}, and it should be a number.",
+            call,
+            expected=repr(wanted),
+            advice="`return` one plain number. Commas, even inside a million, would make a tuple.",
+            explains_crash=True,
+        )
     if not _is_close(call.result, wanted):
         id, summary, advice = _fault_of_cost(call.result, tokens, price)
         raise Wrong(id, summary, call, expected=repr(wanted), advice=advice)
@@ -31,6 +41,7 @@ def expect_cost(program: Program, tokens: Tokens, price: Price) -> None:
 def expect_report(program: Program, job: Job) -> None:
     """The run stops where it should, having run its calls, and reports that truly."""
     call, ran = job.run(program)
+    _expect_no_crash(call)
     wanted = job.report
     expected = repr({**wanted, "cost": round(wanted["cost"], 10)})
     if not _is_report(call.result):
@@ -74,6 +85,21 @@ def expect_report(program: Program, job: Job) -> None:
         )
 
 
+def _expect_no_crash(call: Call) -> None:
+    if call.crash is None:
+        return
+    if re.search(r"has no attribute '(input|output)(_tokens)?'", call.crash.message):
+        raise Wrong(  # With no line: cost_of has passed, so the one that raised may well be right.
+            "wrong-cost-arguments",
+            "A token count or a price is read from something that does not have it.",
+            tried=call.tried,
+            got=call.answer,
+            advice="cost_of works when it gets a usage and then a price. What does `work` give it?",
+            explains_crash=True,
+        )
+    raise crashed(call.crash, call)
+
+
 def _fault_of_cost(got: Any, tokens: Tokens, price: Price) -> Fault:
     if _is_close(got, dollars(tokens, Price(price.input, price.input))):
         summary = "The output tokens are counted at the input price."
@@ -87,7 +113,7 @@ def _fault_of_cost(got: Any, tokens: Tokens, price: Price) -> Fault:
     if price != PRICE and _is_close(got, dollars(tokens)):
         summary = "The cost is worked out at the fake model's price, not the one that was given."
         return "price-ignored", summary, "Models differ. Where do your two prices come from?"
-    advice = "A price is for a million tokens, of either kind. Look at your brackets; do not round."
+    advice = "Work it out by hand. Each price is for a million tokens, and no digit may be lost."
     return "wrong-cost", "cost_of does not give the reply's cost in dollars.", advice
 
 
@@ -135,7 +161,7 @@ def _fault_of_totals(job: Job, report: dict[str, Any]) -> Fault | None:
         return "steps-miscounted", summary, advice
     if _is_close(report["cost"], wanted["cost"]):
         return None
-    if wanted["steps"] and _is_close(report["cost"], dollars(job.usages[wanted["steps"] - 1])):
+    if wanted["steps"] and _is_close(report["cost"], job.costs[wanted["steps"] - 1]):
         advice = "A reply's usage is for that reply alone. What becomes of the earlier total?"
         return "only-last-reply-counted", "Only the last reply's cost is reported.", advice
     advice = "Add each reply's cost once, the last too, and report that total without rounding."

@@ -25,9 +25,14 @@ class Job:
     max_steps: int = 50
     max_cost: float = 5.0
     calls: int = 1  # In each reply.
+    price: Price = PRICE
+
+    @property
+    def costs(self) -> list[float]:
+        return [dollars(tokens, self.price) for tokens in self.usages]
 
     def cost_after(self, steps: int) -> float:
-        return sum(map(dollars, self.usages[:steps]), 0.0)
+        return sum(self.costs[:steps], 0.0)
 
     @property
     def report(self) -> dict[str, Any]:
@@ -40,23 +45,25 @@ class Job:
 
     def run(self, program: Program) -> tuple[Call, Any]:
         """The call of `work`, and how many tool calls it ran."""
-        costs = ", ".join(f"{dollars(tokens):g}" for tokens in self.usages)
+        costs = ", ".join(f"{cost:.10g}" for cost in self.costs)
         each = f", with {self.calls} calls in a reply" if self.calls > 1 else ""
         call = program.drive(
             "work",
             self.usages,
             self.calls,
+            [self.price.input, self.price.output],
             self.max_steps,
             self.max_cost,
             tried=f"work(client, job, max_steps={self.max_steps}, max_cost={self.max_cost})",
             case=f"a job that needs {plural(len(self.usages), 'step')} (costing {costs}){each}",
+            may_raise=True,
         )
-        report, ran = call.result
+        report, ran = call.result or (None, 0)
         return replace(call, result=report), ran
 
 
 def job_of(steps: int, **settings: Any) -> Job:
-    """Its replies cost 0.002002, 0.003002 and so on: digits that rounding would lose."""
+    """At the usual price its replies cost 0.002002, 0.003002 and so on."""
     return Job([(501 + 500 * step, 100) for step in range(steps)], **settings)
 
 

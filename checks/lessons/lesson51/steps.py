@@ -7,6 +7,7 @@ from shopagent import Price
 
 ANY_JOB = Generated(any_job, count=5)
 HALF_A_DOLLAR = (250_000, 0)  # A float holds 0.5 exactly, so no rounding decides a tie.
+ODD_PRICE = Price(2.125, 10.375)  # Gives costs of many digits, which rounding would lose.
 
 COST = "(usage.input_tokens * price.input + usage.output_tokens * price.output) / 1_000_000"
 COUNT = "steps += 1"
@@ -32,6 +33,7 @@ def direct_calls(program: Program) -> Iterator[Call]:
         Mistake("prices-swapped", {"price.input +": "price.output +", "output) /": "input) /"}),
         Mistake("tokens-left-out", {"usage.input_tokens * price.input + ": ""}),
         Mistake("price-ignored", {"price.input": "2", "price.output": "10"}),
+        Mistake("cost-not-a-number", {"1_000_000": "1,000,000"}),
         Mistake("wrong-cost", {"1_000_000": "1_000"}),
         Mistake("wrong-cost", {COST: f"round({COST}, 4)"}),
     ],
@@ -52,6 +54,8 @@ def prices_a_reply(program: Program) -> None:
     """,
     mistakes=[
         Mistake("only-last-reply-counted", {"cost += ": "cost = "}),
+        Mistake("wrong-cost-arguments", {"reply.usage, price": "reply, price"}),
+        Mistake("wrong-cost-arguments", {"reply.usage, price": "price, reply.usage"}),
         Mistake("steps-miscounted", {COUNT: "steps += len(reply.content)"}),
         Mistake("cost-miscounted", {ADD: f'if reply.stop_reason == "tool_use": {ADD}'}),
     ],
@@ -73,14 +77,14 @@ def adds_up(program: Program) -> None:
         Mistake("one-past-step-budget", {"steps >= max_steps": "steps > max_steps"}),
         Mistake("stops-too-soon", {"steps >= max_steps": "steps + 1 >= max_steps"}),
         Mistake("wrong-reason-text", {"the step budget is spent": "out of steps"}),
-        Mistake("cost-miscounted", {NO_STEPS: NO_STEPS.replace(": cost", ": round(cost, 4)")}),
+        Mistake("cost-miscounted", {NO_STEPS: NO_STEPS.replace(": cost", ": round(cost, 6)")}),
         Mistake("not-a-report", {NO_STEPS: "break"}),
         Mistake("not-a-report", {NO_STEPS: 'return {"why": "the step budget is spent"}'}),
         Mistake("step-cut-short", {ADD: f"{ADD}\n        {STEP_LIMIT}\n            {NO_STEPS}"}),
     ],
 )
 def limits_the_steps(program: Program) -> None:
-    expect_report(program, job_of(5, max_steps=2))
+    expect_report(program, job_of(5, max_steps=2, price=ODD_PRICE))
 
 
 @step(
@@ -95,10 +99,11 @@ def limits_the_steps(program: Program) -> None:
         Mistake("cost-budget-ignored", {COST_LIMIT: "if False:"}),
         Mistake("one-past-cost-budget", {"cost >= max_cost": "cost > max_cost"}),
         Mistake("wrong-reason", {"the cost budget": "the step budget"}),
+        Mistake("cost-miscounted", {NO_MONEY: NO_MONEY.replace(": cost", ": round(cost, 6)")}),
     ],
 )
 def limits_the_cost(program: Program) -> None:
-    expect_report(program, job_of(5, max_cost=0.0045))
+    expect_report(program, job_of(5, max_cost=0.0045, price=ODD_PRICE))
     expect_report(program, Job([HALF_A_DOLLAR] * 4, max_cost=0.5))
 
 
