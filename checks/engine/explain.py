@@ -56,7 +56,10 @@ ERRORS = {
         "execute() takes a tuple with one value for each ? in the SQL. "
         "A tuple of one needs a comma: (value,)."
     ),
-    r"Error binding parameter": "A ? takes one plain value, such as text or a number.",
+    r"Error binding parameter": (
+        "A ? takes one plain value, such as text or a number. "
+        "If this one came in as an argument, the slip is in the call that passed it."
+    ),
     r"ambiguous column name: (\S+)": r"Both tables have \1. Put the table's name before it.",
     r"no such column": (
         "SQL takes a bare word for a column. Is it misspelt, in a table that the query does "
