@@ -9,11 +9,13 @@ from checks.lessons.returns.cases import Return
 from checks.lessons.returns.claims import expect_return
 
 DECISIONS = ("owner-refused", "stranger-reads", "stranger-returns", "stranger-lists")
+WHO_DECIDES = "What does is_own_order answer here, and what does the tool do with that answer?"
 AS_GIVEN = "Add your lines at the marked places, and keep the given ones as they were."
 
 
 def expect_visit(program: Program, visit: Visit) -> None:
-    call = visit.call(program)
+    # Name no line: the one that returns an answer is seldom the one that decided it.
+    call = replace(visit.call(program), line=None)
     if visit.is_own:
         _expect_served(program, visit, call)
     else:
@@ -35,8 +37,7 @@ def _expect_served(program: Program, visit: Visit, call: Call) -> None:
     expected = visit.owners_answer
     if call.result == visit.nothing != expected:
         summary = f"{visit.tool} keeps a customer from their own orders."
-        advice = "Is the order's customer_id compared with the one in `session`, with = or ==?"
-        raise Wrong("owner-refused", summary, call, expected=repr(expected), advice=advice)
+        raise Wrong("owner-refused", summary, call, expected=repr(expected), advice=WHO_DECIDES)
     if visit.tool == "start_return":
         expect_return(program, _MadeReturn(visit.shop, visit.about, visit.customer_says, made=call))
         return
@@ -79,19 +80,14 @@ def _fault_of(visit: Visit, call: Call) -> tuple[str, str, str]:
         summary = (
             f"A refusal must be the very answer that the starter gives for an unknown {thing}."
         )
-        advice = (
-            "Any difference tells a stranger what exists. Is the owner checked before all else?"
-        )
+        advice = "Any other error, your own or a rule's, can tell a stranger what exists."
         return "refusal-reveals", summary, advice
     if not visit.is_search:
         summary = f"{visit.tool} shows an order that is not the signed-in customer's."
-        advice = (
-            "Does the tool ask whose order it is? Does that look at this order, and at `session`?"
-        )
-        return "stranger-reads", summary, advice
+        return "stranger-reads", summary, WHO_DECIDES
     if call.result == visit.owners_answer:
-        summary = "find_orders lists the orders of whoever's email is typed."
-        return "stranger-lists", summary, "Anyone can type an email. Who is really signed in?"
+        summary = "find_orders lists the orders of a customer who is not signed in."
+        return "stranger-lists", summary, WHO_DECIDES
     summary = "find_orders must list nothing for a stranger's email."
     advice = "Keep a row only if it has this email and also belongs to the signed-in customer."
     return "wrong-orders-listed", summary, advice

@@ -67,7 +67,9 @@ class Visit:
         thing = "email" if self.is_search else "order"
         whose = f"customer {self.owner}'s {thing}" if self.owner else f"an unknown {thing}"
         who = f"customer {self.signed_in}" if self.signed_in else "nobody"
-        return f"{whose}, with {who} signed in"
+        names = [c.name for c in customers_in(self.shop) if c.id in (self.owner, self.signed_in)]
+        are_namesakes = len(set(names)) < len(names)
+        return f"{whose}, with {who} signed in" + are_namesakes * ", who has the same name"
 
     def call(self, program: Program) -> Call:
         target = self.target or self.tool
