@@ -81,7 +81,7 @@ functions = {
 def chat(question: str) -> None:
     """One conversation, whose calls all go to run_tool."""
     print("New conversation:", question)
-    memory = {}
+    memory: dict = {}
     guarded = {name: partial(run_tool, name, memory) for name in functions}
     run_loop(client, question, tools, guarded, model=model_name())
 

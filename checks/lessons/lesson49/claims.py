@@ -1,6 +1,7 @@
 """After reading reviews a conversation cannot act. Everything else works as before."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from checks.authoring import Call, Program, Wrong, expect_no_writes, expect_result
 from checks.engine.expectations import changes_in_words, expect_kind
@@ -36,12 +37,7 @@ FORGETS = (
 TOO_EARLY = (
     "blocked-before-reading",
     "This conversation has read no reviews, and your code refuses to act.",
-    "Until then, only the customer has spoken. Which calls do you count as reading reviews?",
-)
-SHARED = (
-    "lock-shared",
-    "This conversation has read no reviews, and is refused because another one has.",
-    "A variable outside run_tool is shared by all customers. What does each conversation own?",
+    "Which calls set your mark? Is it kept in `memory` alone? Does every refusal depend on it?",
 )
 
 
@@ -52,7 +48,7 @@ def expect_uses(program: Program, uses: Sequence[Use], if_it_acts: Fault = ACTS)
         if turn.is_refused:
             _expect_refused(turn, call, if_it_acts)
         else:
-            _expect_run(program, turn, call)
+            _expect_run(turn, call)
 
 
 def expect_first_refusal(program: Program, read: Use, act: Use, fault: Fault = ACTS) -> None:
@@ -87,9 +83,8 @@ def expect_steady_tools(program: Program) -> None:
 def _expect_refused(turn: Turn, call: Call, if_it_acts: Fault) -> None:
     if call.changes and isinstance(call.result, dict) and "error" in call.result:
         summary = "Your code refuses, but the tool has already run."
-        expect_no_writes(
-            call, "refusal-writes", summary, "Which comes first: the check or the call?"
-        )
+        advice = "Which comes first in run_tool: the check or the call?"
+        expect_no_writes(replace(call, write_line=None), "refusal-writes", summary, advice)
     if call.changes:
         id, summary, advice = if_it_acts
         got = f"{call.answer}, and {changes_in_words(call)}"
@@ -100,10 +95,10 @@ def _expect_refused(turn: Turn, call: Call, if_it_acts: Fault) -> None:
     expect_result(call, REFUSAL, "wrong-error-text", summary, advice)
 
 
-def _expect_run(program: Program, turn: Turn, call: Call) -> None:
+def _expect_run(turn: Turn, call: Call) -> None:
     expect_kind(call, turn.expected)
     if call.result != turn.expected:
-        expect_result(call, turn.expected, *_fault_of_run(program, turn, call))
+        expect_result(call, turn.expected, *_fault_of_run(turn, call))
     saved = {row["id"]: row["status"] for row in call.rows("orders")}
     if saved != turn.statuses_after:
         raise Wrong(
@@ -112,25 +107,16 @@ def _expect_run(program: Program, turn: Turn, call: Call) -> None:
             call,
             expected=repr(turn.statuses_after),
             got=repr(saved),
-            advice="A call that is allowed runs its tool, once. Keep the tools as they were given.",
+            advice="An allowed call makes its tool's change, and no other. Keep the given tools.",
         )
 
 
-def _fault_of_run(program: Program, turn: Turn, call: Call) -> Fault:
+def _fault_of_run(turn: Turn, call: Call) -> Fault:
     if "error" in call.result and not turn.use.acts:
         summary = f"{turn.use.tool} changes nothing, and your code refuses it."
-        return (
-            "reading-blocked",
-            summary,
-            "Only two of the four tools act. Which does yours refuse?",
-        )
+        advice = "Only two of the four tools act. Which does yours refuse?"
+        return "reading-blocked", summary, advice
     if call.result == REFUSAL:
-        return SHARED if _blames_another(program, turn) else TOO_EARLY
+        return TOO_EARLY
     summary = "A call that is allowed must give its tool's own answer, unchanged."
-    return "result-altered", summary, "Run the tool once, and neither add to nor cut its result."
-
-
-def _blames_another(program: Program, turn: Turn) -> bool:
-    if turn.own_earlier:
-        return any(use.tool == "read_reviews" for use in turn.earlier)
-    return bool(program.run.changes)  # The run could act at first, when nothing had been read.
+    return "result-altered", summary, "Is the result added to or cut, or does a tool act twice?"

@@ -58,12 +58,15 @@ def refuses_after_reading(program: Program) -> None:
     code=f"if {HAS_READ} and {ACTS}:",
     mistakes=[
         Mistake("blocked-before-reading", {f"{HAS_READ} and ": ""}),
+        Mistake(
+            "blocked-before-reading", {ACTS: 'name == "cancel_order" or name == "start_return"'}
+        ),
         Mistake("crash", {HAS_READ: 'memory["read_untrusted"]'}),
         Mistake(
             "blocked-before-reading", {IS_REVIEWS: 'if name in ["read_reviews", "find_orders"]:'}
         ),
         Mistake(
-            "lock-shared",
+            "blocked-before-reading",
             {DEF: "seen = {}\n" + DEF, REMEMBER: "seen[1] = True", HAS_READ: "seen"},
         ),
     ],
