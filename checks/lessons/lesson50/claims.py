@@ -1,5 +1,7 @@
 """A refund is paid once for each key, and saved with it."""
 
+from dataclasses import replace
+
 from checks.authoring import Call, Program, Wrong, expect_no_writes, expect_result
 from checks.engine.expectations import changes_in_words, expect_kind
 from checks.engine.explain import crashed
@@ -31,12 +33,9 @@ def expect_new_key(refund: Refund, call: Call) -> None:
         raise Wrong("new-key-refused", summary, call, expected=expected, got=got, advice=advice)
     if call.result == CHANGED:
         summary = "Nothing about this order has changed, and your function says that it has."
-        advice = (
-            "What is `rowcount` when the UPDATE finds its row? Are its values in the right order?"
-        )
-        raise Wrong(
-            "good-refund-refused", summary, call, expected=repr(refund.expected), advice=advice
-        )
+        advice = "Which id and status does your WHERE ask for? And which `rowcount` do you refuse?"
+        call, expected = replace(call, line=None), repr(refund.expected)
+        raise Wrong("good-refund-refused", summary, call, expected=expected, advice=advice)
     summary = "With a new key, the answer must be the one that the starter gives."
     expect_result(
         call, refund.expected, "wrong-result", summary, "Keep the given rules and receipt."
@@ -64,30 +63,15 @@ def expect_saved(refund: Refund, call: Call) -> None:
     wanted = refund.shop_after
     orders, keys = (_rows(call, table) for table in ("orders", "refund_keys"))
     others = [each for each in call.changes if each.table not in ("orders", "refund_keys")]
-    if orders == set(map(tuple, wanted["orders"])) and not others:
-        if keys == set(map(tuple, wanted["refund_keys"])):
-            return
-        id, summary = (
-            "key-not-saved",
-            "The refund is paid, but refund_keys does not gain just this key's row.",
-        )
-        advice = (
-            "A key must outlive the program. Is it inserted as key, order, cents, and committed?"
-        )
-    elif not call.changes:
-        id, summary = "not-committed", "Your function gives a receipt, but nothing is saved."
-        advice = "Is the UPDATE reached, and what commits it?"
-    else:
-        id, summary = (
-            "wrong-rows-changed",
-            "A refund must add its cents to that order, and no more.",
-        )
-        advice = "Does your UPDATE add to what the row holds at that moment, in that row alone?"
+    is_paid = orders == set(map(tuple, wanted["orders"])) and not others
+    if is_paid and keys == set(map(tuple, wanted["refund_keys"])):
+        return
+    id, summary, advice = _fault_of_saving(call, is_paid)
     row = (refund.key, refund.order_id, refund.cents)
     total = refund.order[4] + refund.cents
     expected = f"order {refund.order_id} has {total} refunded_cents, and refund_keys gains {row}"
     got = changes_in_words(call) or "no change in shop.db"
-    raise Wrong(id, summary, call, expected=expected, got=got, advice=advice, line=call.write_line)
+    raise Wrong(id, summary, replace(call, line=None), expected=expected, got=got, advice=advice)
 
 
 def _expect_known_key(refund: Refund, call: Call) -> None:
@@ -111,6 +95,20 @@ def _expect_known_key(refund: Refund, call: Call) -> None:
     expect_no_writes(call, "retry-writes", "A used key must write nothing, not even to undo it.")
     if call.result != refund.expected:
         expect_result(call, refund.expected, *_fault_of_answer(refund, call))
+
+
+def _fault_of_saving(call: Call, is_paid: bool) -> Fault:
+    if call.writes > len(call.changes) and (is_paid or not call.changes):
+        summary = "Your function gives a receipt, but one of its writes is never committed."
+        advice = "Is each write inside the `with` block, or else followed by a commit?"
+        return "not-committed", summary, advice
+    if is_paid:
+        summary = "The refund is paid, but refund_keys does not gain just this key's row."
+        advice = "A key must outlive the program. Is it inserted, as key, order and cents?"
+        return "key-not-saved", summary, advice
+    summary = "A refund must add its cents to that order, and no more."
+    advice = "Does your UPDATE add to what the row holds at that moment, in that row alone?"
+    return "wrong-rows-changed", summary, advice
 
 
 def _fault_of_going_on(refund: Refund) -> Fault:

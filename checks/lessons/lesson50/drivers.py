@@ -1,7 +1,7 @@
 """Mishaps that befall a refund, staged inside the learner's process."""
 
 import sqlite3
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from types import ModuleType
 from typing import Any
@@ -22,7 +22,7 @@ def change_while_asking(file: ModuleType, tool_input: Any, column: str, value: A
         return True
 
     set_customer(answer, silent=True)
-    return _report(file.refund_order(tool_input), meddled)
+    return _report(file, file.refund_order(tool_input), meddled)
 
 
 def change_at_last_moment(file: ModuleType, tool_input: Any, column: str, value: Any) -> Report:
@@ -36,15 +36,19 @@ def change_at_last_moment(file: ModuleType, tool_input: Any, column: str, value:
 
     with _before_each_statement(file.db, allows):
         result = file.refund_order(tool_input)
-    return _report(result, meddled)
+    return _report(file, result, meddled)
 
 
-def fail_to_write(file: ModuleType, tool_input: Any, broken_table: str) -> Any:
+def fail_to_write(file: ModuleType, tool_input: Any, broken_table: str) -> Report:
     def allows(action: int, table: str | None) -> bool:
         return action not in WRITES or table != broken_table
 
     with _before_each_statement(file.db, allows):
-        return file.refund_order(tool_input)
+        try:
+            result = file.refund_order(tool_input)
+        except Exception as error:  # The loop, too, would make it a result, and carry on.
+            result = {"error": f"{type(error).__name__}: {error}"}
+    return _report(file, result)
 
 
 @contextmanager
@@ -83,6 +87,6 @@ def _meddle(order_id: int, column: str, value: Any) -> bool:
     return True
 
 
-def _report(result: Any, meddled: list[bool]) -> Report:
-    is_free = _meddle(-1, "status", "")
-    return {"result": result, "meddled": any(meddled), "left_locked": not is_free}
+def _report(file: ModuleType, result: Any, meddled: Sequence[bool] = ()) -> Report:
+    left_open = file.db.in_transaction or not _meddle(-1, "status", "")
+    return {"result": result, "meddled": any(meddled), "left_open": left_open}

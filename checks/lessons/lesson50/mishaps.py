@@ -12,25 +12,54 @@ ASKING, LAST_MOMENT = "change_while_asking", "change_at_last_moment"
 WHEN = {ASKING: "while the customer is asked", LAST_MOMENT: "just before your first write"}
 
 
-def expect_one_transaction(program: Program, refund: Refund) -> None:
-    summary = "The refund and its key are not saved together."
-    advice = "A crash between the two would keep just one. How many times does your code commit?"
+def expect_one_commit(program: Program, refund: Refund) -> None:
     call = refund.call(program)
     if call.commits > 1:
-        expected, got = "one commit, for both", f"{call.commits} commits"
-        raise Wrong("two-transactions", summary, call, expected=expected, got=got, advice=advice)
-    for table in ("orders", "refund_keys"):
-        call = refund.drive(program, "fail_to_write", table, case=f"a write to {table} that fails")
-        if len(call.changes) == 1:
-            expected, got = "neither is saved", changes_in_words(call)
-            advice = (
-                "If one write fails, nothing may commit the other. Let the error go on its way."
-            )
-            raise Wrong("half-saved", summary, call, expected=expected, got=got, advice=advice)
+        raise Wrong(
+            "two-transactions",
+            "The refund and its key are not saved together.",
+            call,
+            expected="one commit, for both",
+            got=f"{call.commits} commits",
+            advice="A crash between the two would keep just one. What commits the first write?",
+        )
+
+
+def expect_failure_undone(program: Program, refund: Refund, table: str) -> None:
+    call = refund.drive(program, "fail_to_write", table, case=f"a write to {table} that fails")
+    expect_no_crash(refund, call)
+    report, call = call.result, replace(call, result=call.result["result"], line=None)
+    if len(call.changes) == 1:
+        raise Wrong(
+            "half-saved",
+            "One write fails, and the other is saved without it.",
+            call,
+            expected="neither is saved",
+            got=changes_in_words(call),
+            advice="If one write fails, nothing may commit the other. Let the error go on its way.",
+        )
+    if report["left_open"]:
+        raise Wrong(
+            "open-after-error",
+            "A write fails, and your function leaves its transaction open.",
+            call,
+            expected="no open transaction",
+            got=f"one is still open after {call.answer}",
+            advice="The retry would commit any waiting write with its own. What rolls it back?",
+        )
+    is_error = isinstance(call.result, dict) and "error" in call.result
+    if not call.changes and not is_error:
+        raise Wrong(
+            "failure-hidden",
+            "A write fails and nothing is paid, but your function reports no error.",
+            call,
+            expected="an error, raised or returned",
+            advice="The model will tell the customer what you tell it. What follows your `except`?",
+        )
 
 
 def expect_change_noticed(program: Program, refund: Refund, moment: str, status: str) -> None:
-    call, meddled, left_locked = _meddle(program, refund, moment, "status", status)
+    call, meddled, left_open = _meddle(program, refund, moment, "status", status)
     if not meddled:  # The file had locked the shop by then, so the order stayed as it was checked.
         expect_new_key(refund, call)
         return
@@ -38,11 +67,12 @@ def expect_change_noticed(program: Program, refund: Refund, moment: str, status:
         id, summary, advice = _fault_of_paying(moment, [change.table for change in call.changes])
         got = f"{call.answer}, and {changes_in_words(call)}"
         expected = f"{CHANGED}, and nothing saved"
+        call = replace(call, line=None)  # The fault is in a write, not where the answer is given.
         raise Wrong(id, summary, call, expected=expected, got=got, advice=advice)
     summary = "Nothing is paid, but the answer is not the lesson's error."
     advice = "Return the error when the UPDATE has changed no row, and match it to the letter."
     expect_result(call, CHANGED, "wrong-error-text", summary, advice)
-    if left_locked:
+    if left_open:
         raise Wrong(
             "transaction-left-open",
             "Your function rightly refuses, but leaves the shop locked against other programs.",
@@ -79,20 +109,20 @@ def _meddle(
         orders = call.before["orders"]
         orders = {**orders, refund.order_id: {**orders[refund.order_id], column: value}}
         call = replace(call, before={**call.before, "orders": orders})
-    return call, report["meddled"], report["left_locked"]
+    return call, report["meddled"], report["left_open"]
 
 
 def _fault_of_paying(moment: str, tables: list[str]) -> tuple[str, str, str]:
     if "orders" not in tables:
         summary = "Nothing is paid, but the key is saved as if it had been."
-        advice = "An UPDATE that finds no row raises no error. How can you tell, before you save?"
+        advice = (
+            "An UPDATE that finds no row raises no error, and a `return` inside `with` commits. "
+            "Do you know that a row has changed before you insert the key?"
+        )
         return "key-saved-without-refund", summary, advice
     if moment == ASKING:
         summary = "The order changed after it was checked, and your function pays all the same."
-        return (
-            "stale-status",
-            summary,
-            "`order` is an old copy by now. What can the WHERE insist on?",
-        )
+        advice = "`order` is an old copy by now. What can the WHERE insist on?"
+        return "stale-status", summary, advice
     summary = "You read the status again, but it can still change before your UPDATE."
     return "gap-before-update", summary, "Which one statement can both check and change the row?"

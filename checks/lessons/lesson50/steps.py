@@ -17,6 +17,7 @@ DIFFERS = 'earlier["order_id"] != order_id or earlier["cents"] != cents'
 INSERT = 'db.execute("INSERT INTO refund_keys VALUES (?, ?, ?)", (key, order_id, cents))'
 NO_ROW = "if update.rowcount == 0:"
 DEF = "def refund_order("
+BY_HAND = f"{INSERT}; db.commit()\n    except Exception:\n        db.rollback()"
 
 
 def direct_calls(program: Program) -> Iterator[Call]:
@@ -33,6 +34,7 @@ def direct_calls(program: Program) -> Iterator[Call]:
         Mistake("key-not-saved", {DEF: "seen = []\n" + DEF, INSERT: "seen.append(key)"}),
         Mistake("writes-before-asking", {FOUND: f"    {INSERT}\n{FOUND}"}),
         Mistake("not-committed", {"with db:": "if True:"}),
+        Mistake("not-committed", {f"    {INSERT}": INSERT}),
         Mistake("good-refund-refused", {NO_ROW: "if update.rowcount == 1:"}),
     ],
 )
@@ -104,10 +106,14 @@ def refuses_a_reused_key(program: Program) -> None:
     mistakes=[
         Mistake("two-transactions", {INSERT: f"db.commit(); {INSERT}"}),
         Mistake("half-saved", {INSERT: f"try: {INSERT}\n        except Exception: pass"}),
+        Mistake("open-after-error", {"with db:": "if True:", INSERT: f"{INSERT}; db.commit()"}),
+        Mistake("failure-hidden", {"with db:": "try:", INSERT: BY_HAND}),
     ],
 )
 def saves_both_or_neither(program: Program) -> None:
-    mishaps.expect_one_transaction(program, NEW)
+    mishaps.expect_one_commit(program, NEW)
+    for table in ("refund_keys", "orders"):
+        mishaps.expect_failure_undone(program, NEW, table)
 
 
 @step(
@@ -132,9 +138,7 @@ def saves_both_or_neither(program: Program) -> None:
                 "AND status = ?": "AND ? = 'returning'",
             },
         ),
-        Mistake(
-            "transaction-left-open", {"with db:": "if True:", INSERT: f"{INSERT}; db.commit()"}
-        ),
+        Mistake("transaction-left-open", {"with db:": "try:", INSERT: f"{BY_HAND}; raise"}),
     ],
 )
 def notices_a_change(program: Program) -> None:
