@@ -72,7 +72,7 @@ tools = [
     describe("cancel_order", "Cancel one order that has not shipped yet.", order_id_schema),
 ]
 functions = {"start_return": start_return, "cancel_order": cancel_order}
-asked = []
+asked: list = []
 
 
 def shop_agent(question: str) -> str:

@@ -2,61 +2,76 @@
 
 from math import isclose
 
-from checks.authoring import Call, Program, Wrong, expect_result
+from checks.authoring import Program, Wrong, expect_result
 from checks.engine.expectations import expect_kind
 from checks.engine.steps import Fault
 from checks.engine.text import plural
-from checks.lessons.lesson52.trials import QUESTION, START, Trial, Tries, Try
+from checks.lessons.lesson52.trials import QUESTION, START, Seen, Trial, Try
 
 
 def expect_try(program: Program, case: Try) -> None:
-    call, tries = case.call(program)
-    _expect_asked(call, tries, [QUESTION])
-    if len(tries) != 1:
+    seen = case.call(program)
+    call = seen.call
+    if len(seen.tries) != 1:
         summary = "try_task must give the agent exactly one try."
-        advice = "Each `agent(...)`, with round brackets, is a try."
-        got = _times(len(tries))
+        advice = (
+            "The check passes in an agent of its own, as `agent`. How often is that one called?"
+        )
+        got = _times(len(seen.tries))
         raise Wrong("not-one-try", summary, call, expected=_times(1), got=got, advice=advice)
-    _expect_fresh_shop(call, tries)
+    _expect_fair_tries(seen, [QUESTION])
     if call.result != case.expected:
         expect_result(call, case.expected, *_fault_of_try(case))
 
 
 def expect_share(program: Program, trial: Trial) -> None:
-    call, tries = trial.call(program)
-    _expect_asked(call, tries, trial.questions)
-    _expect_fresh_shop(call, tries)
+    seen = trial.call(program)
+    call = seen.call
+    _expect_fair_tries(seen, trial.questions)
     expect_kind(call, trial.expected)
     for question, outcomes in zip(trial.questions, trial.tasks, strict=True):
-        count = sum(asked == question for asked, _ in tries)
-        is_decided = count == trial.k or "n" in outcomes[:count]
-        if count > trial.k or not is_decided:
+        count = sum(asked == question for asked, _ in seen.tries)
+        most = trial.k * trial.questions.count(question)
+        is_decided = count == most or "n" in outcomes[:count]
+        if count > most or not is_decided:
             summary = f"{question} is not tried k times, and k is {trial.k}."
             advice = "Every task needs k tries of its own. Only a failed one may end them early."
-            expected, got = _times(trial.k), _times(count)
+            expected, got = _times(most), _times(count)
             raise Wrong("not-k-tries", summary, call, expected=expected, got=got, advice=advice)
     if not _is_about(call.result, trial.expected):
         id, summary, advice = _fault_of_share(trial, call.result)
         raise Wrong(id, summary, call, expected=repr(trial.expected), advice=advice)
 
 
-def _expect_asked(call: Call, tries: Tries, questions: list[str]) -> None:
-    if odd := [asked for asked, _ in tries if asked not in questions]:
-        summary = "The agent must be given the task's question, and nothing else."
-        advice = "A task is a dict. Which part of it would a customer say?"
-        expected, got = repr(questions[0]), repr(odd[0])
-        raise Wrong("wrong-question", summary, call, expected=expected, got=got, advice=advice)
-
-
-def _expect_fresh_shop(call: Call, tries: Tries) -> None:
-    if used := [statuses for _, statuses in tries if statuses != START]:
+def _expect_fair_tries(seen: Seen, questions: list[str]) -> None:
+    """Each try has its question and a fresh shop, and leaves the tasks as they were."""
+    if odd := [asked for asked, _ in seen.tries if asked not in questions]:
+        raise Wrong(
+            "wrong-question",
+            "The agent must be given the task's question, and nothing else.",
+            seen.call,
+            expected=repr(questions[0]),
+            got=repr(odd[0]),
+            advice="A task is a dict. Which part of it would a customer say?",
+            explains_crash=True,
+        )
+    if used := [statuses for _, statuses in seen.tries if statuses != START]:
         raise Wrong(
             "state-shared",
-            "The agent starts a try in a shop that an earlier try has changed.",
-            call,
+            "The agent starts a try in a shop that is not fresh.",
+            seen.call,
             expected=f"it finds {START}",
             got=f"it finds {used[0]}",
-            advice="Old work can pass for new. What has to happen before every single try?",
+            advice="Old work can pass for new. What has to be called before every single try?",
+        )
+    if seen.tasks_after != seen.tasks_before:
+        raise Wrong(
+            "task-changed",
+            "Your function changes what it was given, and the caller will use that again.",
+            seen.call,
+            expected=f"still {seen.tasks_before}",
+            got=repr(seen.tasks_after),
+            advice="A dict or a list that is passed in is the caller's own. Work on a copy.",
         )
 
 
@@ -71,7 +86,7 @@ def _times(count: int) -> str:
 def _fault_of_try(case: Try) -> Fault:
     if case.expected:
         summary = "The agent left the orders just as the task asks, and your function fails it."
-        advice = "Do you expect the statuses after the reset, with the changes on top?"
+        advice = "Only the orders count, whatever the agent says. Which two values do you compare?"
         return "good-try-failed", summary, advice
     if case.changes.items() <= case.does.items():
         summary = "The agent changed an order that the task does not name, and you pass it."
@@ -91,11 +106,8 @@ def _fault_of_share(trial: Trial, share: float) -> Fault:
         return "pass-at-k", summary, "How many of its k tries must succeed for a task to count?"
     if _is_about(share, "".join(tasks).count("Y") / trial.k / len(tasks)):
         summary = "That is the share of tries that succeed, and pass^k is a share of tasks."
-        return (
-            "share-of-tries",
-            summary,
-            "First decide for each task: did all of its tries succeed?",
-        )
+        advice = "First decide for each task: did all of its tries succeed?"
+        return "share-of-tries", summary, advice
     summary = "Your function gives another share than pass^k."
-    advice = "Count the tasks with no failed try, and divide by the number of tasks. Do not round."
+    advice = "Work this case out by hand. At which step does your code get another number?"
     return "wrong-share", summary, advice

@@ -1,5 +1,6 @@
 """Scripted agents for the learner's code to test, made inside the learner's process."""
 
+from copy import deepcopy
 from types import ModuleType
 from typing import Any
 
@@ -22,7 +23,9 @@ def run_with_agent(
             _set_status(file, order_id, status)
         return answer
 
-    return {"result": getattr(file, function)(agent, *arguments), "tries": tries}
+    given = deepcopy(arguments)
+    result = getattr(file, function)(agent, *given)
+    return {"result": result, "tries": tries, "tasks_before": arguments[0], "tasks_after": given[0]}
 
 
 def _set_status(file: ModuleType, order_id: int, status: str | None) -> None:

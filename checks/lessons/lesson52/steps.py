@@ -18,7 +18,7 @@ SHARE = "return reliable / len(tasks)"
 
 
 def direct_calls(program: Program) -> Iterator[Call]:
-    return (case.call(program)[0] for case in (IDLE, OVEREAGER, MIXED))
+    return (case.call(program).call for case in (IDLE, OVEREAGER, MIXED))
 
 
 @step(
@@ -35,13 +35,19 @@ def direct_calls(program: Program) -> Iterator[Call]:
         Mistake("believes-the-answer", {ASK: '    return "Done" in' + ASK[3:]}),
         Mistake("good-try-failed", {JUDGE: 'return read_statuses() == task["changes"]'}),
         Mistake("wrong-change-passed", {JUDGE: "return read_statuses()[7] != 'shipped'"}),
+        Mistake(
+            "wrong-change-passed",
+            {JUDGE: "return sorted(read_statuses().values()) == sorted(expected.values())"},
+        ),
         Mistake("not-one-try", {ASK: ASK + ASK}),
+        Mistake("wrong-question", {ASK: "    agent(task)\n"}),
+        Mistake("task-changed", {ASK: ASK + '    task["changes"].update(expected)\n'}),
     ],
 )
 def judges_the_shop(program: Program) -> None:
     both = {6: "returning", 9: "cancelled"}
     cases = [IDLE, HONEST, Try(RETURN_7, {7: "returning"}, says="Sorry, I couldn't.")]
-    cases += [Try(RETURN_7, {7: "cancelled"}), Try(both, {**both})]
+    cases += [Try(RETURN_7, {7: "cancelled"}), Try(RETURN_7, {8: "returning"}), Try(both, {**both})]
     for case in [*cases, Try(both, {6: "returning"}), Try(both, {9: "cancelled"})]:
         expect_try(program, case)
 
@@ -99,11 +105,12 @@ def starts_fresh(program: Program) -> None:
         Mistake("not-k-tries", {"task) for _ in range(k)]": "task)] * k"}),
         Mistake("not-k-tries", {"range(k)": "range(3)"}),
         Mistake("wrong-share", {SHARE: "return reliable"}),
+        Mistake("wrong-share", {"len(tasks)": 'len({task["question"] for task in tasks})'}),
     ],
 )
 def counts_reliable_tasks(program: Program) -> None:
     edges = [["Y", "n", "Y"], ["nY", "YY", "YY"], ["YYYYYn", "YYYYYY"], ["YY"], ["nY"]]
-    for trial in [MIXED, *map(Trial, edges)]:
+    for trial in [MIXED, *map(Trial, edges), Trial(["YY", "YY", "nn"], has_twins=True)]:
         expect_share(program, trial)
     ANY_TRIAL.check(lambda trial: expect_share(program, trial))
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from checks.authoring import Call, Pick, Program
 from checks.lessons.shops import STATUSES, orders_in
@@ -12,9 +12,14 @@ START = {order.id: order.status for order in orders_in(ROWS)}
 USED_SHOP = {**ROWS, "orders": [order._replace(status="returning") for order in orders_in(ROWS)]}
 QUESTION = "Please see to my orders."
 
-Tries = list[
-    tuple[Any, dict[int, str]]
-]  # What the agent was asked, and the statuses that it found.
+
+class Seen(NamedTuple):
+    """A call, and what the driver saw during it."""
+
+    call: Call
+    tries: list[tuple[Any, dict[int, str]]]  # What the agent was asked, and the statuses it found.
+    tasks_before: Any
+    tasks_after: Any
 
 
 @dataclass(frozen=True)
@@ -34,10 +39,10 @@ class Try:
     @property
     def case(self) -> str:
         deeds = [_deed(order_id, status) for order_id, status in self.does.items()]
-        shop = ", in a shop that an earlier try has changed" * self.in_used_shop
+        shop = ", in a shop that the check has spoiled first" * self.in_used_shop
         return f"an agent that {', '.join(deeds) or 'changes nothing'} and says {self.says!r}{shop}"
 
-    def call(self, program: Program) -> tuple[Call, Tries]:
+    def call(self, program: Program) -> Seen:
         task = {"question": QUESTION, "changes": self.changes}
         call = program.drive(
             "run_with_agent",
@@ -56,6 +61,7 @@ class Trial:
     """One call of `pass_all_k`. Each task is its k tries: Y for a success and n for a failure."""
 
     tasks: Sequence[str]
+    has_twins: bool = False  # The first two tasks are the same one. Give both only successes.
 
     @property
     def k(self) -> int:
@@ -63,7 +69,8 @@ class Trial:
 
     @property
     def questions(self) -> list[str]:
-        return [f"Task {number}" for number in range(1, len(self.tasks) + 1)]
+        questions = [f"Task {number}" for number in range(1, len(self.tasks) + 1)]
+        return [questions[0], questions[0], *questions[2:]] if self.has_twins else questions
 
     @property
     def expected(self) -> float:
@@ -75,11 +82,13 @@ class Trial:
             ", ".join("succeeds" if t == "Y" else "fails" for t in tries) for tries in self.tasks
         ]
         tasks = "; ".join(f"task {number} {each}" for number, each in enumerate(words, start=1))
-        return f"an agent with these tries: {tasks}"
+        twins = "; tasks 1 and 2 have the same question" * self.has_twins
+        return f"an agent with these tries: {tasks}{twins}"
 
-    def call(self, program: Program) -> tuple[Call, Tries]:
+    def call(self, program: Program) -> Seen:
         tasks, script = [], {}
-        for index, (question, tries) in enumerate(zip(self.questions, self.tasks, strict=True)):
+        for question, tries in zip(self.questions, self.tasks, strict=True):
+            index = self.questions.index(question)
             changes = {6 + index % 3: "returning"}
             failure = {**changes, 9: "cancelled"} if index % 2 else {}  # Too much, or nothing.
             tasks.append({"question": question, "changes": changes})
@@ -102,8 +111,11 @@ def _deed(order_id: int, status: str | None) -> str:
     return f"sets order {order_id} to {status}" if order_id in START else f"adds order {order_id}"
 
 
-def _unpacked(call: Call) -> tuple[Call, Tries]:
-    return replace(call, result=call.result["result"]), call.result["tries"]
+def _unpacked(call: Call) -> Seen:
+    report = call.result
+    # Name no line: the one that returns the answer is seldom the one at fault.
+    call = replace(call, result=report["result"], line=None)
+    return Seen(call, report["tries"], report["tasks_before"], report["tasks_after"])
 
 
 def any_try(pick: Pick) -> Try:
