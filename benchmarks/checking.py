@@ -67,10 +67,11 @@ def command(*arguments: str, status: int = 0) -> Callable[[], float]:
 
 def time_watch(lesson: Lesson) -> None:
     path = Path("lessons", f"{lesson.name}.py")
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    with subprocess.Popen([*CHECKS, "watch", lesson.name], **pipes) as watch:
+    pipe = subprocess.PIPE
+    with subprocess.Popen([*CHECKS, "watch", lesson.name], stdin=pipe, stdout=pipe) as watch:
 
         def await_pass() -> None:
+            assert watch.stdout
             while not (line := watch.stdout.readline()).startswith(b"Passed"):
                 if not line or line.startswith(b"Not passed"):
                     sys.exit(f"watch did not pass {lesson.name}")

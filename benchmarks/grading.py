@@ -86,7 +86,7 @@ def time_grade(submissions: list[Submission], folder: Path) -> tuple[float, floa
         for number, each in enumerate(submissions):
             archive.writestr(f"student_{number}_{number}_lesson45.py", each.code)
 
-    command = [sys.executable, "-m", "checks", "grade", LESSON.name, download, "--out", out]
+    command = [sys.executable, "-m", "checks", "grade", LESSON.name, str(download), f"--out={out}"]
     started, peak = time.perf_counter(), 0.0
     process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL)
     while process.poll() is None:
@@ -113,10 +113,10 @@ def megabytes_under(pid: int) -> float:
 
 
 def time_otter(submissions: list[Submission], folder: Path, environment: Path) -> float:
-    python = environment / "bin" / "python"
-    if not python.exists():
+    python = str(environment / "bin" / "python")
+    if not Path(python).exists():
         venv.create(environment, with_pip=True)
-    install = [python, "-m", "pip", "install", "-q", "otter-grader", "ipykernel", PROJECT]
+    install = [python, "-m", "pip", "install", "-q", "otter-grader", "ipykernel", str(PROJECT)]
     subprocess.run(install, check=True)
     (folder / "tests").mkdir()
     (folder / "tests" / "returns.py").write_text(OTTER_TEST, encoding="utf-8")

@@ -18,6 +18,7 @@ from checks.engine.offers import PLACEHOLDER, is_alias
 from checks.lessons.finding import Search, any_search, expect_lookups
 from checks.lessons.shops import STATUSES, Customer, Order, days_ago
 from shopagent.scenarios.lesson44 import ROWS
+from shopagent.shop import Rows
 
 CHLOE = Search(ROWS, "chloe@example.com")
 ANA = Search(ROWS, "ana@example.com", "a customer with three orders")
@@ -40,7 +41,7 @@ EMAILS = [
 ]
 # One order each, but a great many for the last. No order has any items.
 OWNERS = [*range(len(EMAILS)), *[len(EMAILS) - 1] * 101]
-AWKWARD_SHOP = {
+AWKWARD_SHOP: Rows = {
     "customers": [Customer(20 + n, "Ann Lee", email) for n, email in enumerate(EMAILS)],
     "orders": [
         Order(1 + n, 20 + owner, days_ago(n // 8 * 40), STATUSES[n % 4])

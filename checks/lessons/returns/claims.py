@@ -142,9 +142,12 @@ def _expect_question(case: Return, call: Call) -> None:
             id, summary, advice = fault_of_refusal(case, call)
             raise Wrong(id, summary, call, expected=expected, advice=advice)
         summary = "The rules allow this return, and the customer is never asked."
-        advice = "Every call must reach customer_confirms(...), even for an order met before."
+        advice = "Each call that passes the rules must reach customer_confirms(...), every time."
         got = f"no question, and {call.answer}"
-        raise Wrong("never-asks", summary, call, expected=expected, got=got, advice=advice)
+        # With no line: the `return` that it came to is not the cause.
+        raise Wrong(
+            "never-asks", summary, tried=call.tried, expected=expected, got=got, advice=advice
+        )
 
     first = call.questions[0]
     if len(asked) > 1:
