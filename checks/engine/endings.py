@@ -19,7 +19,8 @@ ENDINGS = {
         "The check calls your code many times. Does it sleep or wait for something?",
     ),
     "too-much-output": (
-        f"Your program printed more than {limits.OUTPUT_BYTES:,} bytes, so the check stopped it.",
+        "Your program printed too much, so the check stopped it. The limit is "
+        f"{limits.OUTPUT_BYTES:,} bytes, in {limits.OUTPUT_PIECES:,} pieces.",
         "Is a print inside a loop that never ends? What must change in each round to end it?",
     ),
     "too-much-memory": (

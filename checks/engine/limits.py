@@ -5,6 +5,7 @@ SECONDS_EACH = 5  # For the program's run, and for each direct call.
 SECONDS_IN_ALL = 10
 MEMORY_BYTES = 300_000_000
 OUTPUT_BYTES = 1_000_000  # On each stream.
+OUTPUT_PIECES = 100_000  # So that endless short prints meet this limit before the clock's.
 WRITTEN_FILE_BYTES = 20_000_000
 QUESTIONS = 100  # In the run, or in one call.
 MODEL_CALLS = 100

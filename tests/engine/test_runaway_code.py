@@ -15,7 +15,7 @@ from checks.engine.process.launchers import SpawningLauncher
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="uses POSIX signals or fork")
 
 STOPPED = [
-    ("too-much-output", "while True: print('x' * 1000)  # here"),
+    ("too-much-output", "while True: print('x')  # here"),
     ("too-much-output", "import sys\nwhile True: print('x' * 1000, file=sys.stderr)  # here"),
     ("too-much-memory", "hoard = []\nwhile True: hoard.append(bytearray(10**7))  # here"),
     ("endless-recursion", "def again():\n    again()  # here\nagain()"),

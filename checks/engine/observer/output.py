@@ -16,7 +16,8 @@ MAX_PRINTS = 2000  # Beyond these, output is kept but no longer traced to its li
 
 class Stream(io.RawIOBase):
     def __init__(self, descriptor: int, path: Path, guard: Guard) -> None:
-        self._descriptor, self._guard, self._size = descriptor, guard, 0
+        self._descriptor, self._guard = descriptor, guard
+        self._size = self._pieces = 0
         self.prints: list[list[Any]] = []  # Each is [text, line, by_library].
         _put_in_place(descriptor, path, os.O_WRONLY | os.O_APPEND)
 
@@ -32,8 +33,8 @@ class Stream(io.RawIOBase):
             os.write(self._descriptor, data[: limits.OUTPUT_BYTES])
         except OSError:
             self.close()
-        self._size += len(data)
-        if self._size > limits.OUTPUT_BYTES:
+        self._size, self._pieces = self._size + len(data), self._pieces + 1
+        if self._size > limits.OUTPUT_BYTES or self._pieces > limits.OUTPUT_PIECES:
             self._guard.stop("too-much-output")
         if len(self.prints) < MAX_PRINTS:
             self._note(data.decode(errors="backslashreplace").replace("\r\n", "\n"))
