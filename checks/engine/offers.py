@@ -123,7 +123,7 @@ def is_alias(program: Program, name: str) -> bool:
 
 def line_of(program: Program, name: str) -> int | None:
     """Where the file last defines a top-level name. For pointing only, never for judging."""
-    for statement in reversed(ast.parse(program.text).body):
+    for statement in reversed(program.tree.body):
         match statement:
             case (
                 ast.Assign([ast.Name(found)])

@@ -1,8 +1,10 @@
 """The judge's handle on a learner's file, which is alive in another process."""
 
+import ast
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from typing import Any
 
 from checks.engine.endings import ended
@@ -27,6 +29,11 @@ class Program:
         self._link = link
         self._filename = f"{lesson.name}.py"
         self._shop = CommittedShop(link.work / "shop.db")
+
+    @cached_property
+    def tree(self) -> ast.Module:
+        """The file's syntax: for pointing at a line, never for judging."""
+        return ast.parse(self.text)
 
     def start(self) -> None:
         """Run the file from top to bottom."""
@@ -96,7 +103,7 @@ class Program:
         may_raise: bool = False,
     ) -> Call:
         with self._following(tried=f"{code}, for {case}" if case else code):
-            failure = self._link.ask("load", rows=shop)["failure"]
+            failure = None if shop is None else self._link.ask("load", rows=shop)["failure"]
             before = self._committed()
             report = self._link.ask("probe", **probe)
             if "missing" in report:

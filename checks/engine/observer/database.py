@@ -45,7 +45,7 @@ class Shop:
 
     @property
     def writes(self) -> int:
-        """Rows written since the last load."""
+        """Rows written since the probe began."""
         return sum(each.writes for each in self._connections) - self._writes_at_start
 
     def note_first_rows(self) -> None:
@@ -53,18 +53,18 @@ class Shop:
             self.db = self._connections[-1]  # A notebook opens the shop again for its run.
             self.first_rows = take_snapshot(self.db)
 
-    def load(self, rows: Rows | None) -> None:
-        """Drop whatever was not committed, and put `rows` in place of the shop's, if given."""
+    def begin_probe(self) -> None:
+        """Drop whatever was not committed, and count writes from here."""
         self._reopen()
         self._connections = [each for each in self._connections if not each.is_closed]
         for connection in self._connections:
             connection.rollback()
-        if rows is not None:
-            self._replace_rows(rows)
         self._writes_at_start = sum(each.writes for each in self._connections)
         self.write_line, self.commits, self._writes_at_commit = None, 0, 0
 
-    def _replace_rows(self, rows: Rows) -> None:
+    def load(self, rows: Rows) -> None:
+        """Put these rows in place of the shop's."""
+        self.begin_probe()
         if self.db is None:
             raise sqlite3.OperationalError("shop.db was never opened")
         # Through the learner's own connection: another writer would wait on its locks.

@@ -69,13 +69,11 @@ class Session:
         sys.addaudithook(self._on_event)
 
     def answer(self, request: dict[str, Any]) -> Report:
-        actions: dict[str, Callable[..., Report]] = {
-            "run": self._run,
-            "load": self._load,
-            "probe": self._probe,
-        }
-        with self.guard.time_limit(request.pop("seconds")):
-            return actions[request.pop("action")](**request)
+        action, seconds = request.pop("action"), request.pop("seconds")
+        if action == "load":  # None of the learner's lines runs, so the judge's watchdog will do.
+            return self._load(**request)
+        with self.guard.time_limit(seconds):
+            return self._run(**request) if action == "run" else self._probe(**request)
 
     def _run(self, text: str, filename: str) -> Report:
         path = self._work / filename
@@ -102,6 +100,7 @@ class Session:
         except Exception as error:
             return {"missing": describe_error(error)}
         given = [self._file] if drivers else []
+        self._shop.begin_probe()
         set_customer(answer, silent=True)
         returns = ReturnTracer()
 

@@ -21,8 +21,11 @@ Wrap = Callable[[list[str], Path], list[str]]
 
 # What Python needs in order to start. No key, proxy or model setting reaches a checked file.
 KEPT_VARIABLES = ("PATH", "SYSTEMROOT", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH")
-# Sets come out in the same order each time, and importing numpy stays within the memory limit.
-SET_VARIABLES = {"PYTHONHASHSEED": "0", "OPENBLAS_NUM_THREADS": "1"}
+SET_VARIABLES = {
+    "PYTHONHASHSEED": "0",  # A set comes out in the same order each time.
+    "OPENBLAS_NUM_THREADS": "1",  # Importing numpy stays within the memory limit.
+    "PYDANTIC_DISABLE_PLUGINS": "__all__",  # The SDK loads faster.
+}
 # It finds modules where the judge does, and above all this very copy of `checks`.
 BOOTSTRAP = """import gc; gc.disable()
 import json, sys
