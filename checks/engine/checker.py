@@ -35,7 +35,7 @@ class Checker:
         except Wrong as wrong:
             return verdict_of(lesson, steps, 0, wrong)
         self.prepare(lesson)
-        with self._launcher.observer() as link:
+        with self._launcher.observer() as link, lesson.blamed_for_errors():
             return judge(lesson, steps, text, link)
 
     def prepare(self, lesson: Lesson) -> None:
@@ -44,7 +44,8 @@ class Checker:
 
         for value in vars(lesson.module).values():
             if isinstance(value, Generated):
-                _ = value.cases
+                with lesson.blamed_for_errors():
+                    _ = value.cases
 
     def close(self) -> None:
         self._launcher.close()

@@ -4,6 +4,9 @@ import importlib.util
 import os
 import re
 import sys
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cache, cached_property
@@ -81,10 +84,8 @@ class Lesson:
         spec = importlib.util.spec_from_file_location(f"_steps_of_{self.name}", path)
         assert spec and spec.loader
         module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-        try:
+        with self.blamed_for_errors():
             spec.loader.exec_module(module)
-        except Exception as error:
-            raise CannotRun(f"{path} does not load: {type(error).__name__}: {error}") from error
         return module
 
     @cached_property
@@ -96,6 +97,24 @@ class Lesson:
         if not steps:
             raise CannotRun(f"{self.folder / 'steps.py'} has no function marked with @step.")
         return steps
+
+    @contextmanager
+    def blamed_for_errors(self) -> Iterator[None]:
+        """An exception in a lesson's own code is its author's to mend, and no verdict on a file."""
+        try:
+            yield
+        except CannotRun:
+            raise
+        except Exception as error:
+            frames = traceback.extract_tb(error.__traceback__)
+            own = [frame for frame in frames if Path(frame.filename).parent == self.folder]
+            place = (
+                f"{own[-1].filename}, line {own[-1].lineno}" if own else self.folder / "steps.py"
+            )
+            cause = f"{type(error).__name__}: {error}"
+            raise CannotRun(
+                f"The lesson's own check has a fault, in\n  {place}\n{cause}"
+            ) from error
 
     def _read(self, path: Path) -> str:
         try:
