@@ -78,3 +78,56 @@ def test_files_of_equal_claim_count_only_if_they_agree(sort_out, lesson, other_s
     grade.settle()
     assert grade.score == score
     assert "b.py" in (grade.notes[0] if score else grade.problem.summary)
+
+
+@pytest.mark.parametrize("home", ["ana/lessons", "ana_1_5_course.zip/course/lessons", "ana"])
+@pytest.mark.parametrize("version", ["solution", "starter"])
+def test_a_backup_never_displaces_the_lessons_file(sort_out, lesson, home, version):
+    backup = f"{home}/saved/lesson45-1.py"
+    files = {f"{home}/lesson45.py": getattr(lesson, version), backup: lesson.solution + "old = 1"}
+    [grade] = sort_out(files)
+    assert (grade.student.name, grade.file, grade.rivals) == ("ana", f"{home}/lesson45.py", [])
+    assert f"Not graded: {backup}, which is a backup of an earlier version." in grade.notes
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "from lesson45 import start_return",
+        "import shopagent\nimport lessons.lesson45",
+        "import runpy\nrunpy.run_path('lesson45.py')",
+        "print(1)",
+    ],
+)
+def test_a_later_test_file_does_not_displace_the_work(sort_out, lesson, code):
+    [grade] = sort_out({"a_1_5_lesson45.py": lesson.solution, "a_1_6_test_lesson45.py": code})
+    assert grade.file == "a_1_5_lesson45.py"
+    assert "test_lesson45.py" in grade.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("other", "problem"),
+    [
+        ("lesson46.pdf", "not-a-program"),
+        ("answer.pdf", "not-a-program"),
+        ("lesson45.pdf", "no-file"),
+        ("README.md", "no-file"),
+    ],
+)
+def test_a_pdf_that_may_be_the_other_lesson_gets_no_zero(sort_out, lesson, other, problem):
+    grades = sort_out({"a_1_5_lesson45.py": lesson.solution, f"a_1_6_{other}": "%PDF"}, BOTH)
+    assert grades[1].problem.id == problem
+
+
+@pytest.mark.parametrize("name", ["lesson45-1.ipynb", "final.ipynb", "work.zip"])
+def test_a_damaged_resubmission_is_not_replaced_by_older_work(sort_out, lesson, name):
+    [grade] = sort_out({"a_1_5_lesson45.py": lesson.solution, f"a_1_6_{name}": "{"})
+    assert (grade.file, grade.rivals) == (f"a_1_6_{name}", [])
+    assert grade.notes[0] == "The latest upload counts, and it cannot be read."
+
+
+def test_files_with_swapped_names_are_not_called_ungraded(sort_out, lesson):
+    files = {"a/lesson45.py": find_lesson("46").solution, "a/lesson46.py": lesson.solution}
+    grade, _ = sort_out(files, BOTH)
+    assert grade.file == "a/lesson46.py"
+    assert grade.notes == ("a/lesson45.py holds the code of lesson46, despite its name.",)

@@ -105,3 +105,8 @@ def test_a_wrong_path_is_named_and_nothing_is_written(tmp_path, name, message):
     with pytest.raises(CannotRun, match=message):
         run("45", tmp_path / name, "--out", tmp_path / "out")
     assert not any(tmp_path.iterdir())
+
+
+def test_one_file_is_pointed_to_the_check(tmp_path, lay_out):
+    with pytest.raises(CannotRun, match="--file"):
+        run("45", lay_out(tmp_path, {"one.ipynb": "{}"}) / "one.ipynb", "--out", tmp_path / "out")

@@ -8,7 +8,7 @@ from checks.engine.errors import CannotRun
 from checks.engine.lesson import find_lesson
 from checks.engine.verdict import Problem, StepResult, Verdict
 from checks.frontends.grading import sheets
-from checks.frontends.grading.feedback import write_feedback
+from checks.frontends.grading.feedback import feedback_on, write_feedback
 from checks.frontends.grading.grades import Grade, total
 from checks.frontends.grading.moodle import read_worksheet
 from checks.frontends.grading.naming import CANVAS, MOODLE
@@ -36,6 +36,10 @@ def graded(student, score, lesson="lesson45", problem="mistake", text="", **deta
     return Grade(student, lesson, outcome=Verdict(lesson.name, steps, problem, text), **details)
 
 
+def reasons(left_out):
+    return {student.name: why for student, why in left_out.items()}
+
+
 def test_lessons_weigh_the_same_whatever_their_steps(lesson):
     ana = Student("Ana")
     assert total([graded(ana, 9), graded(ana, 1, "lesson46")]) == "66.67"
@@ -56,7 +60,10 @@ def test_a_students_text_never_becomes_a_formula(tmp_path, read_sheet, text):
 def test_canvas_gets_points_by_id_and_no_cell_that_would_erase_a_grade(tmp_path, lesson):
     grades = [graded(Student("popana", "12", CANVAS), 6), graded(Student("By email"), 9)]
     grades.append(Grade(Student("libo", "13", CANVAS), lesson))
-    assert sheets.write_canvas(tmp_path / "c.csv", grades, "Rules, 1", 10) == ["By email", "libo"]
+    assert reasons(sheets.write_canvas(tmp_path / "c.csv", grades, "Rules, 1", 10)) == {
+        "By email": "without a Canvas id of their own",
+        "libo": "ungraded",
+    }
     assert (tmp_path / "c.csv").read_text("utf-8-sig").splitlines() == [
         'Student,ID,SIS User ID,SIS Login ID,Section,"Rules, 1"',
         "Points Possible,,,,,10",
@@ -68,14 +75,17 @@ def filled(tmp_path, text, overwrite=False):
     (tmp_path / "in.csv").write_bytes(text.encode())
     grades = [graded(Student(f"No. {id}", id, MOODLE), 6) for id in "12"]
     left_out = read_worksheet(tmp_path / "in.csv").write(tmp_path / "out.csv", grades, overwrite)
-    return (tmp_path / "out.csv").read_text("utf-8-sig"), left_out
+    return (tmp_path / "out.csv").read_text("utf-8-sig"), reasons(left_out)
 
 
 @pytest.mark.parametrize("saved", [WORKSHEET, "\ufeff" + WORKSHEET.replace("\n", "\r\n,,\r\n")])
 def test_only_the_empty_grades_of_a_moodle_worksheet_change(tmp_path, saved):
     expected = WORKSHEET.replace("Submitted,,", "Submitted,13.33,")
-    assert filled(tmp_path, saved) == (expected, ["No. 2"])
-    assert filled(tmp_path, saved, overwrite=True) == (expected.replace("11.00", "13.33"), [])
+    assert filled(tmp_path, saved) == (
+        expected,
+        {"No. 2": "graded there already (see --overwrite)"},
+    )
+    assert filled(tmp_path, saved, overwrite=True) == (expected.replace("11.00", "13.33"), {})
 
 
 def test_a_worksheet_in_another_language_keeps_its_separators(tmp_path):
@@ -95,6 +105,12 @@ def test_every_student_gets_a_feedback_file_of_their_own(tmp_path):
     assert set(files) == {"a_b", "A_B-2", "up", "CON-2", "王" * 40, "student"}
     assert "6 of 9" in files["up"]
     assert "\x1b" not in files["up"]
+
+
+def test_feedback_quotes_the_line_that_it_points_to(tmp_path):
+    (tmp_path / "code").write_bytes(b"first\x0c\r\n    second\r\n")
+    grade = graded(Student("Ana"), 1, upload=Upload(("a.py",), tmp_path / "code"))
+    assert feedback_on(grade).endswith("Look at line 2.\n  Line 2: second")
 
 
 def test_the_overview_counts_steps_and_mistakes(lesson):

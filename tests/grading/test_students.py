@@ -93,3 +93,23 @@ def test_nobody_without_a_program_is_dropped(sort_out):
         ("missing", "no-file", 0),
         ("ungraded", "not-a-program", None),
     ]
+
+
+def test_different_names_under_one_id_stay_apart_and_out_of_the_gradebook(sort_out):
+    grades = sort_out({"ana_2026_06_lesson45.py": "1", "bob_2026_06_lesson45.py": "2"})
+    assert [(grade.student.name, grade.student.lms) for grade in grades] == [
+        ("ana", ""),
+        ("bob", ""),
+    ]
+    assert all("2 different names" in grade.notes[0] for grade in grades)
+
+
+def test_a_folder_that_may_hold_several_students_is_not_taken_for_one(sort_out, lesson):
+    files = {f"sectionA/{name}/lesson45.py": lesson.solution for name in ("ana", "bob")}
+    files |= {"sectionB/cy_lesson45.py": lesson.solution, "sectionB/dee.py": lesson.starter}
+    eve, *rest = sort_out({**files, "eve/lesson45.py": "1", "eve/lesson45_old.py": "2"})
+    assert eve.student.name == "eve"
+    assert {grade.file: grade.problem.id for grade in rest} == dict.fromkeys(
+        files, "unknown-student"
+    )
+    assert "sectionB is one student or several (cy, dee)" in rest[-1].problem.summary

@@ -12,7 +12,9 @@ from typing import Any
 from checks.engine.checker import Checker
 from checks.engine.lesson import Lesson, find_lesson
 from checks.engine.text import inert
-from checks.frontends.grading.choosing import Candidate, choose
+from checks.frontends.grading.candidates import Candidate
+from checks.frontends.grading.choosing import choose
+from checks.frontends.grading.feedback import message_on
 from checks.frontends.grading.grades import Grade
 from checks.frontends.grading.students import HandedIn, Student
 from checks.frontends.grading.uploads import uploads_in
@@ -44,16 +46,16 @@ def main(lesson: Lesson, submission: Path, results: Path) -> None:
 
 def results_of(grade: Grade) -> dict[str, Any]:
     """A point for each step. The first that fails carries the problem."""
-    score, problem = grade.score or 0, grade.problem
+    score, message = grade.score or 0, message_on(grade)
     lines = [f"Checked {grade.file}: {score} of {grade.max_score} steps."] if grade.verdict else []
-    lines += [*grade.notes, problem.message if problem else "Every step is passed."]
+    lines += [*grade.notes, message]
     if grade.status == "ungraded":
         lines.append("Nothing was graded. Mend that and submit again, or tell your instructor.")
     tests = []
     for number, step in enumerate(grade.lesson.steps, start=1):
         passed = number <= score
         is_next = grade.verdict and number == score + 1
-        failure = problem.message if problem and is_next else "Not tried yet."
+        failure = message if is_next else "Not tried yet."
         tests.append(
             {
                 "name": f"Step {number}: {step.title}",

@@ -16,7 +16,7 @@ from checks.frontends.grading import output, sheets
 from checks.frontends.grading.batch import check_all, core_count
 from checks.frontends.grading.choosing import grades_to_give
 from checks.frontends.grading.feedback import write_feedback
-from checks.frontends.grading.grades import Grade
+from checks.frontends.grading.grades import Grade, LeftOut, by_student
 from checks.frontends.grading.moodle import Worksheet, read_worksheet
 from checks.frontends.grading.report import Overview, write_report
 from checks.frontends.grading.sandbox import NoSandbox, Sandbox, new_sandbox
@@ -55,8 +55,19 @@ def grade_class(lessons: list[Lesson], download: Path, options: Options) -> int:
         out.mkdir(parents=True, exist_ok=True)
         sandbox = _sandbox_or_warning([download, out], options)
         waiting = [file for grade in grades for file in grade.unchecked]
-        counts = f"{plural(len(waiting), 'file')} from {plural(len(roll.work), 'student')}"
-        say(console, f"Grading {counts}{', in a sandbox' if sandbox else ''}.")
+        students = plural(len(by_student(grades)), "student")
+        where = ", in a sandbox" if sandbox else ""
+        say(console, f"Grading {students}, with {plural(len(waiting), 'file')} to try{where}.")
+        if unowned := sum(not grade.student.name for grade in grades):
+            whose = f"Besides, we cannot tell who handed in {plural(unowned, 'file')}."
+            say(console, f"{whose} The report says why.", "yellow")
+        if roll.notes:
+            names = shorten(", ".join(student.name for student in roll.notes), 300)
+            say(
+                console,
+                f"These share an id with another name, and are kept apart: {names}.",
+                "yellow",
+            )
         status = _check(waiting, sandbox, Path(scratch), options.jobs or core_count())
         for grade in grades:
             grade.settle()
@@ -98,7 +109,7 @@ def _check(grades: list[Grade], sandbox: Sandbox | None, scratch: Path, jobs: in
     def count_one() -> None:
         bar.advance(task)
         done = int(bar.tasks[0].completed)
-        if bar.disable and done % tenth == 0:
+        if bar.disable and (done % tenth == 0 or done == len(grades)):
             say(console, f"{done:,} of {len(grades):,}")
 
     try:
@@ -116,18 +127,22 @@ def _write_sheets(grades: list[Grade], worksheet: Worksheet | None, options: Opt
     sheets.write_totals(out / "totals.csv", grades)
     if options.canvas and options.points:
         left_out = sheets.write_canvas(out / "canvas.csv", grades, options.canvas, options.points)
-        _announce(out / "canvas.csv", left_out, "ungraded, or without a Canvas id")
+        _announce(out / "canvas.csv", grades, left_out)
     if worksheet:
         left_out = worksheet.write(out / "moodle.csv", grades, options.overwrite)
-        why = "ungraded, not on the worksheet, or graded there already (see --overwrite)"
-        _announce(out / "moodle.csv", left_out, why)
+        _announce(out / "moodle.csv", grades, left_out)
 
 
-def _announce(sheet: Path, left_out: list[str], why: str) -> None:
+def _announce(sheet: Path, grades: list[Grade], left_out: LeftOut) -> None:
     console = new_console()
-    say_command(console, "To import:", str(sheet))
-    if left_out:
-        say(console, f"Left out, as {why}: {shorten(', '.join(left_out), 300)}.", "yellow", 2)
+    if len(left_out) < len(by_student(grades)):
+        say_command(console, "To import:", str(sheet))
+    else:
+        say(console, f"Nothing to import: no grade went into {sheet.name}.", "yellow")
+    for reason in dict.fromkeys(left_out.values()):
+        names = [student.name for student, why in left_out.items() if why == reason]
+        listed = shorten(", ".join(names), 300)
+        say(console, f"{len(names):,} left out, as {reason}: {listed}.", "yellow", 2)
 
 
 def _summarise(lessons: list[Lesson], grades: list[Grade]) -> None:

@@ -3,8 +3,9 @@
 import re
 from pathlib import Path
 
-from checks.engine.text import inert
+from checks.engine.text import inert, shorten
 from checks.engine.verdict import Verdict
+from checks.frontends.grading.candidates import code_of
 from checks.frontends.grading.grades import Grade, by_student, total
 
 NOT_IN_A_FILE_NAME = re.compile(r'[\\/:*?"<>|\s.\x00-\x1f\x7f]+')
@@ -37,8 +38,21 @@ def feedback_on(grade: Grade) -> str:
     if grade.verdict:
         lines += ["", *_steps(grade.verdict)]
     if grade.problem:
-        lines += ["", grade.problem.message]
+        lines += ["", message_on(grade)]
     return "\n".join(lines)
+
+
+def message_on(grade: Grade) -> str:
+    """The problem, with the line of the script that it points to."""
+    problem, upload = grade.problem, grade.upload
+    if not problem:
+        return "Every step is passed."
+    if problem.line and upload and not upload.is_notebook:
+        lines = re.split(r"\r\n?|\n", code_of(upload))
+        if problem.line <= len(lines):
+            quoted = shorten(lines[problem.line - 1].strip(), 200)
+            return f"{problem.message}\n  Line {problem.line}: {quoted}"
+    return problem.message
 
 
 def _steps(verdict: Verdict) -> list[str]:

@@ -11,6 +11,7 @@ from checks.frontends.grading.students import Student
 from checks.frontends.grading.uploads import Upload
 
 Status = Literal["passed", "failed", "missing", "ungraded"]
+LeftOut = dict[Student, str]  # Whose grade is not in an import file, and why.
 
 NO_FILE = "no-file"
 

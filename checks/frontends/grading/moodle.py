@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from checks.engine.errors import CannotRun
-from checks.frontends.grading.grades import Grade, by_student, total
+from checks.frontends.grading.grades import Grade, LeftOut, by_student, total
 from checks.frontends.grading.naming import MOODLE
 from checks.frontends.grading.sheets import write_sheet
 
@@ -22,17 +22,21 @@ class Worksheet:
     grade_column: int  # The maximum stands in the next one.
     delimiter: str
 
-    def write(self, path: Path, grades: list[Grade], overwrite: bool) -> list[str]:
+    def write(self, path: Path, grades: list[Grade], overwrite: bool) -> LeftOut:
         """Write a filled copy. Returns the students whose grade is not in it."""
-        rows, left_out = {id: list(row) for id, row in self.rows.items()}, []
+        rows, left_out = {id: list(row) for id, row in self.rows.items()}, {}
         for student, own in by_student(grades).items():
             row = rows.get(student.id) if student.lms == MOODLE else None
-            if not row or not total(own) or (row[self.grade_column].strip() and not overwrite):
-                left_out.append(student.name)
-                continue
-            maximum = row[self.grade_column + 1]
-            score = total(own, float(maximum.replace(",", ".")))
-            row[self.grade_column] = score.replace(".", ",") if "," in maximum else score
+            if not row:
+                left_out[student] = "not on the worksheet"
+            elif not total(own):
+                left_out[student] = "ungraded"
+            elif row[self.grade_column].strip() and not overwrite:
+                left_out[student] = "graded there already (see --overwrite)"
+            else:
+                maximum = row[self.grade_column + 1]
+                score = total(own, float(maximum.replace(",", ".")))
+                row[self.grade_column] = score.replace(".", ",") if "," in maximum else score
         write_sheet(path, [self.header, *rows.values()], self.delimiter)
         return left_out
 

@@ -12,7 +12,7 @@ from markupsafe import Markup
 from checks.engine.lesson import Lesson
 from checks.engine.text import inert, plural, shorten
 from checks.engine.verdict import EXTRA_PRINT
-from checks.frontends.grading.choosing import code_of
+from checks.frontends.grading.candidates import code_of
 from checks.frontends.grading.grades import Grade, by_student, total
 from checks.frontends.grading.uploads import Upload
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from checks.engine.text import inert
-from checks.frontends.grading.grades import Grade, by_student, total
+from checks.frontends.grading.grades import Grade, LeftOut, by_student, total
 from checks.frontends.grading.naming import CANVAS
 
 COLUMNS = "student,id,lesson,file,status,score,max_score,problem,late,summary,notes"
@@ -46,17 +46,19 @@ def write_totals(path: Path, grades: list[Grade]) -> None:
     write_sheet(path, [["student", "id", "percent"], *rows])
 
 
-def write_canvas(path: Path, grades: list[Grade], title: str, points: float) -> list[str]:
+def write_canvas(path: Path, grades: list[Grade], title: str, points: float) -> LeftOut:
     """Returns the students who are left out, since an empty cell could erase a grade there."""
     rows = [
         ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", title],
         ["Points Possible", "", "", "", "", f"{points:g}"],
     ]
-    left_out = []
+    left_out = {}
     for student, own in by_student(grades).items():
-        if student.lms == CANVAS and (score := total(own, points)):
-            rows.append([student.name, student.id, "", "", "", score])
+        if student.lms != CANVAS:
+            left_out[student] = "without a Canvas id of their own"
+        elif not total(own):
+            left_out[student] = "ungraded"
         else:
-            left_out.append(student.name)
+            rows.append([student.name, student.id, "", "", "", total(own, points)])
     write_sheet(path, rows)
     return left_out

@@ -69,6 +69,11 @@ def uploads_in(download: Path, spool: Path, skip: Path | None = None) -> list[Up
         return list(unpacker.folder(download, (), skip and skip.resolve()))
     if not download.is_file():
         raise CannotRun(f"There is no folder or zip at {download}.")
+    if PROGRAM.search(download.name):
+        raise CannotRun(
+            f"{download} is one file, and grade takes a folder or a zip. To check one file, "
+            "leave out the word grade, and put --file before the file's name."
+        )
     try:
         return list(unpacker.archive(download, (), Allowance(**FOR_A_CLASS), depth=0))
     except Refused as refusal:
