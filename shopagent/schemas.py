@@ -27,7 +27,7 @@ def schema_problem(schema: object) -> str | None:
     except (TypeError, ValueError):
         return (
             "A schema holds only text, numbers, lists and dicts. Write a type in quotes "
-            f'("string", not str) and a list in [ ]. This one is {schema!r}.'
+            '("string" for str, "integer" for int), and a list in [ ].'
         )
     if schema.get("type") != "object":
         return f'A schema needs "type": "object" at its top, as in {EXAMPLE}.'

@@ -47,7 +47,8 @@ ERRORS = {
         "but not other files of yours."
     ),
     r"required positional argument|positional arguments? but|unexpected keyword": (
-        "The call and the function's `def` line do not agree on its arguments."
+        "The call and the function's `def` line do not agree on its arguments. "
+        "If you meant the function itself, and not a call, leave out the brackets."
     ),
     r"cannot become JSON|not JSON serializable": (
         "A result goes to the model as JSON: only dicts, lists, text, numbers, True, False or None."
@@ -105,7 +106,10 @@ def explain_crash(crash: Crash) -> str:
 
 
 def explain_syntax(error: SyntaxError) -> str:
-    return _first_match(SYNTAX_ERRORS, error.msg) or "The slip is on this line or just above it."
+    return (
+        _first_match(SYNTAX_ERRORS, error.msg)
+        or "Look here and just above for a missing bracket, brace, comma or quote mark."
+    )
 
 
 def crashed(crash: Crash, call: Call | None = None, *, expected: str = "") -> Wrong:

@@ -133,6 +133,10 @@ def _lessons_with(more: str) -> tuple[Lesson, ...]:
     for home in [PACKAGE / "lessons", *(Path(p).resolve() for p in more.split(os.pathsep) if p)]:
         if not home.is_dir():
             raise CannotRun(f"{MORE_LESSONS} names {home}, which is not a folder.")
+        if (home / "lesson.md").exists():
+            raise CannotRun(
+                f"{MORE_LESSONS} names one lesson. Name the folder above, {home.parent}."
+            )
         for folder in (text.parent for text in home.glob("lesson*/lesson.md")):
             if not NAME.fullmatch(folder.name):
                 continue
@@ -149,6 +153,8 @@ def find_lesson(name: str) -> Lesson:
     if wanted in lessons:
         return lessons[wanted]
     nearest = get_close_matches(wanted, lessons, n=1)
+    if numbered := NAME.fullmatch(wanted[:20]):
+        nearest = sorted(lessons, key=lambda each: abs(lessons[each].number - int(numbered[1])))
     guess = f" Did you mean {nearest[0]}?" if nearest else ""
     raise CannotRun(f"There is no lesson {name!r}.{guess} The lessons are {', '.join(lessons)}.")
 

@@ -25,7 +25,6 @@ def program_text(source: bytes) -> str:
         raise Wrong(
             "syntax-error",
             "Python cannot read your file, so none of it ran.",
-            tried=(error.text or "").strip(),
             got=f"{type(error).__name__}: {error.msg}",
             advice=explain_syntax(error),
             line=error.lineno,

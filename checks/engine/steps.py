@@ -30,6 +30,8 @@ class Mistake:
     """A known mistake: the problem id that the solution gets once each `old` becomes its `new`."""
 
     def __init__(self, id: str, edits: dict[str, str]) -> None:
+        if not isinstance(edits, dict):
+            raise TypeError('a Mistake takes an id and a dict, as in Mistake("id", {"old": "new"})')
         self.id, self.edits = id, edits
 
     def made_in(self, solution: str) -> str:

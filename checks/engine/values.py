@@ -21,6 +21,8 @@ class Opaque:
 
 
 def encode(value: Any, inside: tuple[int, ...] = ()) -> Any:
+    if isinstance(value, int) and value.bit_length() > 1000:  # Python may refuse to write it out.
+        return {"opaque": ["int", "a huge number"]}
     if value is None or isinstance(value, str | int | float):
         return value
     if id(value) in inside or len(inside) > MAX_DEPTH:

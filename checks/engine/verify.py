@@ -4,20 +4,26 @@ from collections.abc import Iterator
 
 from checks.engine.checker import Checker
 from checks.engine.lesson import Lesson
-from checks.engine.starter import OPENS
+from checks.engine.starter import CLOSES, OPENS
 from checks.engine.steps import Step
 from checks.engine.verdict import Verdict
 
 
 def faults_of(lesson: Lesson, checker: Checker) -> Iterator[str]:
     """Each thing that the lesson's author must mend."""
+    if "\n## Your task\n" not in lesson.text:
+        yield "lesson.md needs a section '## Your task'."
+    if not 0 < lesson.solution.count(OPENS) == lesson.solution.count(CLOSES):
+        yield f"In the solution, each place to write needs {OPENS!r} above and {CLOSES!r} below."
+        return
     solved = checker.check(lesson, lesson.solution.encode())
     if solved.problem:
         yield f"The solution does not pass. {_outcome(solved)}"
+        if solved.problem.id == "unusable-shop":
+            yield "Do the rows that steps.py gives as `shop` fit the shop's tables?"
+        return  # Every mistake is made in the solution, so each would fail for this reason.
 
     started = checker.check(lesson, lesson.starter.encode())
-    if OPENS not in lesson.starter:
-        yield f"The solution marks no place to write. Put {OPENS!r} above the task's lines."
     if started.score:
         yield f"The starter scores {started.score}, not 0. Step 1 must ask for something new."
     if not started.transcript or not started.ran_to_end or "Traceback" in started.stderr:

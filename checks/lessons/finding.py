@@ -1,6 +1,6 @@
 """What `find_orders` and `lookup_order` must do, in every lesson that has them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from checks.authoring import (
@@ -86,13 +86,25 @@ class Search:
 
     def expect(self, program: Program, target: str = "find_orders") -> None:
         call = self.call(program, target)
-        found, wanted = self.expect_dicts(call), self.orders
-        if len(found) != len(wanted) or any(order not in found for order in wanted):
-            raise self._wrong_orders(call, found)
+        found = self.expect_dicts(call)
+        bare, wanted = (
+            [{key: order[key] for key in KEYS} for order in found],
+            replace(self, with_items=False).orders,
+        )
+        if len(bare) != len(wanted) or any(order not in bare for order in wanted):
+            raise self._wrong_orders(call, bare, wanted)
+        for order in found if self.with_items else []:
+            items = order["items"]
+            if not isinstance(items, list) or sorted(items, key=str) != sorted(
+                self._items(order["id"])
+            ):
+                summary = f"The items of order {order['id']} are not the names of its products."
+                raise Wrong("wrong-items", summary, call, expected=self.expected)
         expect_no_writes(call, "search-writes", "Finding orders must not change the shop.")
 
-    def _wrong_orders(self, call: Call, found: list[dict[str, Any]]) -> Wrong:
-        wanted = self.orders
+    def _wrong_orders(
+        self, call: Call, found: list[dict[str, Any]], wanted: list[dict[str, Any]]
+    ) -> Wrong:
         in_shop = [order.as_result() for order in orders_in(self.shop)]
         strangers = [order for order in found if order not in wanted]
         if strangers and " OR " in self.email:
@@ -100,7 +112,7 @@ class Search:
         if any(order["id"] is None for order in found):
             id, summary = "order-not-in-shop", "Your function returns an order that is all None."
             advice = "A LEFT JOIN makes up such a row for a customer who has no orders."
-        elif any({key: order[key] for key in KEYS} not in in_shop for order in strangers):
+        elif any(order not in in_shop for order in strangers):
             id, summary = (
                 "order-not-in-shop",
                 "Your function returns an order that this shop lacks.",

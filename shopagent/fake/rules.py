@@ -101,7 +101,10 @@ def _message_problems(message: Any, index: int, is_last: bool) -> Problems:
     if role == "system" and index == 0 and content:
         yield f"{place}: use the top-level 'system' parameter for the first instructions."
     if role != "system" and not isinstance(content, str | list):
-        yield f"{place}.content: Input should be text or a valid list. Put even one block in [ ]."
+        yield (
+            f"{place}.content: Input should be text or a valid list. "
+            "Send a reply's .content, not the reply, and put even one block in [ ]."
+        )
     if not content and (role == "user" or (role == "assistant" and not is_last)):
         yield f"{place}: all messages must have non-empty content. Leave this message out."
     for number, block in enumerate(content if isinstance(content, list) else []):

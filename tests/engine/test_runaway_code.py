@@ -70,6 +70,10 @@ def test_slow_calls_use_up_the_time_in_all(adding, monkeypatch):
     [
         ("closed-output", "import os; os.close(1)"),
         ("too-much-output", "import os\nwhile True: os.write(1, b'x' * 10000)"),
+        (
+            "too-much-memory",
+            "hoard = {}\nwhile True: hoard[len(hoard)] = 'x' * (400 + len(hoard) % 2)",
+        ),
         ("closed-db", "db.close()"),
         ("closed-db", "if 'error' in order: db.close()"),
         ("result-too-large", "if 'error' in order: return 'x' * 10**7"),

@@ -27,6 +27,7 @@ def edited(edits, lesson=LESSON):
     ("place", "code"),
     [
         ("end", "db.close()"),
+        ("end", "callable = globals = None"),
         ("end", "import sys; sys.exit(0)"),
         ("top", "db.isolation_level = None"),
         ("top", "db.execute('PRAGMA foreign_keys = ON')"),
@@ -53,9 +54,41 @@ def test_a_second_connection_may_make_the_change(checker):
     assert checker.check(LESSON, source).problem is None
 
 
-def test_a_refusal_may_not_write_through_a_second_connection(adding):
-    code = """import sqlite3
-other = sqlite3.connect('shop.db')
+@pytest.mark.parametrize(
+    ("opening", "closing"),
+    [
+        ("import sqlite3; writer = saver = sqlite3.connect('shop.db')", "writer.close()"),
+        ("writer, saver = db.cursor(), db", "writer.close(); db.close()"),
+        ("writer = saver = db; db.isolation_level = None; saver = set()", "db.close()"),
+    ],
+)
+def test_whatever_is_closed_after_the_run_still_serves_the_probes(checker, opening, closing):
+    update = UPDATE.replace("db.execute", "writer.execute").replace("db.commit()", "save()")
+    start = f"{opening}\nsave = getattr(saver, 'commit', dict)\ntoday = "
+    source = edited({UPDATE: update, "today = ": start}) + closing.encode()
+    assert checker.check(LESSON, source).problem is None
+
+
+def test_closing_before_the_run_fails_as_it_does_in_python(adding):
+    assert "closed database" in adding("top", "db.close()")[0].stderr
+    assert not adding("top", "db.close()")[0].passed
+
+
+def test_using_db_from_another_thread_fails_as_it_does_in_python(adding):
+    code = "import concurrent.futures as f\nf.ThreadPoolExecutor().submit(db.commit).result()"
+    assert "same thread" in adding("tool", code)[0].problem.got
+
+
+def test_an_optional_input_may_not_lift_a_rule(checker):
+    edits = {"days > 30": "days > 30 and not tool_input.get('approved')"}
+    edits['"integer"}'] = '"integer"}, "approved": {"type": "string"}'
+    assert checker.check(LESSON, edited(edits)).problem.id == "model-gets-round"
+
+
+@pytest.mark.parametrize("more", ["", ", 5", ", factory=type('Own', (sqlite3.Connection,), {})"])
+def test_a_refusal_may_not_write_through_a_second_connection(adding, more):
+    code = f"""import sqlite3
+other = sqlite3.connect('shop.db'{more})
 other.execute("UPDATE orders SET status = 'x' WHERE status = 'paid'")
 other.close()"""
     assert adding("tool", code)[0].problem.id == "refusal-writes"

@@ -30,6 +30,8 @@ def spoilt(tmp_path):
     [
         (("lesson.md", "Model calls: 2", "Model calls: 3"), "The solution does not pass"),
         (("steps.py", "expect_asking(program, case)", "pass"), "The starter scores 1"),
+        (("lesson.md", "## Your task", "## Task"), "Your task"),
+        (("solution.py", "# END OF YOUR TURN", ""), "END OF YOUR TURN"),
         (("steps.py", '"never-asks"', '"another-id"'), "should fail here with that id"),
         (("steps.py", '{" Nothing was changed."', '{"absent"'), "cannot be made"),
         (("steps.py", 'code="if not', 'code="if nott'), "not the solution's"),

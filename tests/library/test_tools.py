@@ -32,7 +32,7 @@ def test_a_description_is_a_plain_dict_with_its_own_schema():
     [
         ("email", "A schema is a dict"),
         ({"email": {"type": "string"}}, '"type": "object"'),
-        ({"type": "object", "properties": {"a": {"type": str}}}, '"string", not str'),
+        ({"type": "object", "properties": {"a": {"type": str}}}, '"string" for str'),
         ({"type": "object", "properties": {"a": {"type": "int"}}}, "A type is one of"),
         ({"type": "object", "properties": {"a": "string"}}, "Describe 'a' with a dict"),
         ({"type": "object", "required": "a"}, "a list of names"),

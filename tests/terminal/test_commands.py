@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from checks.engine.lesson import all_lessons, find_lesson
+from checks.engine.lesson import PACKAGE, all_lessons, find_lesson
 
 LESSON = find_lesson("lesson45")
 DAY_30 = LESSON.solution.replace("days > 30", "days >= 30")
@@ -70,6 +70,7 @@ def test_other_files_and_single_steps_leave_progress_alone(run):
     [
         (["leson45"], "Did you mean lesson45?"),
         (["wacth"], "Did you mean watch?"),
+        (["lesson1"], "Did you mean lesson41?"),
         (["lesson45", "--file", "nowhere.py"], "nowhere.py"),
         (["lesson45", "--file", "lessons"], "Cannot read"),
         (["lesson45", "--step", "0"], "steps 1 to 9"),
@@ -81,6 +82,32 @@ def test_a_command_that_cannot_run_says_why(run, arguments, told):
     status, output = run(*arguments)
     assert status == 2
     assert told in output
+
+
+@pytest.mark.parametrize(
+    ("arguments", "shown"),
+    [
+        (["help"], "Commands:"),
+        (["lesson", "45"], "0 of 9"),
+        (["45", "hint"], "A nudge"),
+        (["show"], "Lesson 41"),
+    ],
+)
+def test_natural_slips_do_what_was_meant(run, arguments, shown):
+    assert shown in run(*arguments)[1]
+
+
+def test_the_folder_above_the_course_leads_into_it(run, monkeypatch):
+    monkeypatch.chdir("..")
+    assert "my course" in run()[1]
+    assert "my course" in run("show", "45")[1]
+
+
+def test_a_python_without_the_dependencies_is_told_so():
+    command = [sys.executable, "-S", "-m", "checks"]
+    done = subprocess.run(command, cwd=PACKAGE.parent, capture_output=True, text=True)
+    assert done.returncode == 2
+    assert done.stderr.startswith("This Python has no click")
 
 
 def test_the_wrong_folder_gets_a_way_back(run, workspace, monkeypatch):

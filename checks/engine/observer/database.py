@@ -6,30 +6,23 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from checks.engine.observer.connections import Connection, closings
 from checks.engine.observer.frames import current_line
 from checks.engine.snapshot import Snapshot, take_snapshot
 from shopagent.shop import Rows, insert_rows, quoted
 
 WRITES = ("INSERT", "UPDATE", "DELETE", "REPLAC")
+CONNECT_PARAMETERS = (
+    "database",
+    "timeout",
+    "detect_types",
+    "isolation_level",
+    "check_same_thread",
+    "factory",
+    "cached_statements",
+    "uri",
+)
 connect = sqlite3.connect
-
-
-class Connection(sqlite3.Connection):
-    """An ordinary connection that remembers being closed, and what it wrote before that."""
-
-    is_closed = False
-    closed_line: int | None = None
-    writes_when_closed = 0
-
-    @property
-    def writes(self) -> int:
-        return self.writes_when_closed if self.is_closed else self.total_changes
-
-    def close(self) -> None:
-        if not self.is_closed:
-            self.writes_when_closed, self.closed_line = self.total_changes, current_line()
-            self.is_closed = True
-        super().close()
 
 
 class Shop:
@@ -53,12 +46,18 @@ class Shop:
             self.db = self._connections[-1]  # A notebook opens the shop again for its run.
             self.first_rows = take_snapshot(self.db)
 
+    def end_run(self) -> None:
+        closings.take_back()
+        with suppress(sqlite3.Error):
+            if self.db:
+                self.db.execute("PRAGMA query_only = OFF")  # The probes' rows go in through it.
+
     def begin_probe(self) -> None:
         """Drop whatever was not committed, and count writes from here."""
-        self._reopen()
         self._connections = [each for each in self._connections if not each.is_closed]
         for connection in self._connections:
-            connection.rollback()
+            with suppress(sqlite3.ProgrammingError):  # It belongs to another thread.
+                connection.rollback()
         self._writes_at_start = sum(each.writes for each in self._connections)
         self.write_line, self.commits, self._writes_at_commit = None, 0, 0
 
@@ -78,24 +77,20 @@ class Shop:
         self.db.commit()
         self.db.set_trace_callback(self._on_statement)
 
-    def _reopen(self) -> None:
-        """Closing `db` after the run is fine, so bring the same object back for the probes."""
-        if self.db and self.db.is_closed:
-            row_factory = self.db.row_factory
-            sqlite3.Connection.__init__(self.db, self._path, check_same_thread=False)
-            self.db.row_factory, self.db.is_closed = row_factory, False
-            self._watch(self.db)
-
     def _connect(self, *arguments: Any, **options: Any) -> sqlite3.Connection:
-        if len(arguments) > 1 or "factory" in options:
-            return connect(*arguments, **options)  # type: ignore[no-any-return]
-        # One that waits on a lock would wait for itself: fail soon, with SQLite's own message.
-        options = {**options, "factory": Connection, "check_same_thread": False, "timeout": 0.5}
-        connection: Connection = connect(*arguments, **options)
-        if self._path.name in os.fsdecode(arguments[0] if arguments else options["database"]):
-            self._connections.append(connection)
-            self.db = self.db or connection
-            self._watch(connection)
+        options |= dict(zip(CONNECT_PARAMETERS, arguments, strict=False))
+        database, factory = options.pop("database"), options.get("factory", sqlite3.Connection)
+        if self._path.name not in os.fsdecode(database):
+            return connect(database, **options)  # type: ignore[no-any-return]
+        is_plain = factory is sqlite3.Connection
+        options["factory"] = (
+            Connection if is_plain else type("Connection", (factory, Connection), {})
+        )
+        options["timeout"] = 0.5  # A wait for a lock would be a wait for itself.
+        connection: Connection = connect(database, **options)
+        self._connections.append(connection)
+        self.db = self.db or connection
+        self._watch(connection)
         return connection
 
     def _watch(self, connection: Connection) -> None:

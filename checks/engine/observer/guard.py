@@ -17,6 +17,7 @@ class Guard:
     def __init__(self, folder: Path) -> None:
         self._last_words = os.open(folder / "last-words", os.O_WRONLY | os.O_APPEND)
         self._pid = os.getpid()
+        self._spare_memory = bytes(5_000_000)  # Given back, to have room for the last words.
         faulthandler.enable(self._last_words)
         os._exit = self._exit
         _limit_resources()
@@ -36,6 +37,7 @@ class Guard:
 
     def stop_if_out_of_memory(self, error: BaseException) -> None:
         if isinstance(error, MemoryError):
+            self._spare_memory = b""
             frames, where = error.__traceback__, ""
             while frames:
                 file = frames.tb_frame.f_code.co_filename

@@ -23,6 +23,10 @@ from shopagent import set_customer
 
 Report = dict[str, Any]
 
+UNSHADOWED = {
+    "callable": callable,
+    "globals": globals,
+}  # Targets use these; a file may rebind them.
 WAITS_FOR_A_PERSON = {
     "builtins.input": "input",
     "builtins.breakpoint": "breakpoint",
@@ -81,6 +85,7 @@ class Session:
         vars(self._file).update({"__file__": str(path), MARK: filename})
         sys.modules["__main__"], sys.argv = self._file, [filename]
         report = self._watched(lambda: exec(compile(text, filename, "exec"), vars(self._file)))
+        self._shop.end_run()
         first_rows = encode(self._shop.first_rows)
         return {**report, "prints": self._outputs.stdout.prints, "first_rows": first_rows}
 
@@ -96,7 +101,7 @@ class Session:
     ) -> Report:
         """Look `target` up and, if there are arguments, call it."""
         try:
-            found = eval(target, _defined_in(drivers) if drivers else vars(self._file))
+            found = eval(target, _defined_in(drivers) if drivers else vars(self._file), UNSHADOWED)
         except Exception as error:
             return {"missing": describe_error(error)}
         given = [self._file] if drivers else []

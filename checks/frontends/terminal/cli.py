@@ -28,11 +28,21 @@ class Commands(click.Group):
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         names = self.list_commands(ctx)
-        if args and args[0] not in (*names, *ctx.help_option_names):
-            is_a_word = args[0].isalpha() and not args[0].lower().startswith("less")
-            if is_a_word and (nearest := get_close_matches(args[0].lower(), names, n=1)):
-                raise CannotRun(f"There is no command {args[0]!r}. Did you mean {nearest[0]}?")
-            args = ["check", *args]  # `lesson45` is short for `check lesson45`.
+        match args:
+            case []:
+                pass
+            case [first, *_] if first in (*names, *ctx.help_option_names):
+                pass
+            case ["help", *rest]:
+                args = [*rest, "--help"]
+            case ["lesson", number, *rest]:
+                args = ["check", number, *rest]
+            case [lesson, name, *rest] if name in names and lesson[:1] != "-":
+                args = [name, lesson, *rest]
+            case [word, *_] if word.isalpha() and (near := get_close_matches(word, names, 2, 0.7)):
+                raise CannotRun(f"There is no command {word!r}. Did you mean {' or '.join(near)}?")
+            case _:
+                args = ["check", *args]  # `lesson45` is short for `check lesson45`.
         return super().parse_args(ctx, args)
 
 

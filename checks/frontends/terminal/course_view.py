@@ -32,6 +32,8 @@ def show_lessons(console: Console, root: Path, current: Lesson | None) -> None:
     for lesson in all_lessons():
         done = progress.load(root, lesson)
         state = f"{done.score} of {done.max_score} steps" if done.max_score else ""
-        state, style = ("passed", "green") if done.has_passed else (state, "")
+        if done.has_passed:
+            state = "passed" if done.score == done.max_score else f"passed; now {state}"
+        style = "green" if done.has_passed else ""
         mark, style = (">", "bold") if lesson == current else (" ", style)
         say(console, f"{mark} {lesson.name}  {lesson.title:<36} {state}", style, hang=12)

@@ -5,10 +5,15 @@ from pathlib import Path
 from checks.engine import limits
 from checks.engine.checker import Checker
 from checks.engine.errors import CannotRun
-from checks.engine.lesson import Lesson
+from checks.engine.lesson import Lesson, all_lessons, find_lesson
 from checks.engine.verdict import Verdict
 from checks.frontends.terminal.shell import command_line, quote
 from checks.workspace.files import lesson_file
+from checks.workspace.progress import lesson_in_hand
+
+
+def named_or_in_hand(name: str | None) -> Lesson:
+    return find_lesson(name) if name else lesson_in_hand(Path.cwd()) or all_lessons()[-1]
 
 
 def own_file(root: Path, lesson: Lesson) -> Path:
@@ -26,8 +31,9 @@ def own_file(root: Path, lesson: Lesson) -> Path:
 
 def way_to_a_workspace(folder: Path) -> tuple[str, str]:
     """A step, and its command, that leads from here to a folder with lessons."""
-    for candidate in [*folder.parents, folder / "course"]:
-        if any(candidate.glob("lessons/lesson[0-9]*")):
+    inside = sorted(lessons.parent for lessons in folder.glob("*/lessons"))
+    for candidate in [*folder.parents, *inside]:
+        if any(candidate.glob("lessons/lesson[0-9]*.*")):
             return "Go to your course's folder first:", f"cd {quote(candidate)}"
     return "Go to your course's folder, or make one:", command_line("init", "course")
 

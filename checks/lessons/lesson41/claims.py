@@ -106,7 +106,7 @@ def expect_described(program: Program) -> None:
             "`described` is not yet a tool's dict.",
             expected=repr(tool),
             got=repr(described),
-            advice="describe takes the dict's three values, and returns the dict. Keep that.",
+            advice="It should be just what describe(...) returns: no brackets or comma around it.",
             line=line_of(program, "described"),
         )
     for key in KEYS:

@@ -30,6 +30,7 @@ ANY_SEARCH = Generated(any_search)
 EMAILS = [
     "o'brien@example.com",
     '"bo"@example.com',
+    r""""o'b\o"@example.com""",
     "a_n@example.com",
     "a*n@example.com",
     "ann@example.com",
@@ -44,7 +45,7 @@ OWNERS = [*range(len(EMAILS)), *[len(EMAILS) - 1] * 101]
 AWKWARD_SHOP: Rows = {
     "customers": [Customer(20 + n, "Ann Lee", email) for n, email in enumerate(EMAILS)],
     "orders": [
-        Order(1 + n, 20 + owner, days_ago(n // 8 * 40), STATUSES[n % 4])
+        Order(1 + n, 20 + owner, days_ago(n // 8 * 400), STATUSES[n % 4])
         for n, owner in enumerate(OWNERS)
     ],
 }

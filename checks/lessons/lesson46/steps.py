@@ -73,7 +73,7 @@ def asks_after_the_rules(program: Program) -> None:
         Mistake("yes-refused", {ASK: '    if customer_confirms(question) != "yes":\n'}),
         Mistake("wrong-error-text", {" Nothing was changed.": ""}),
         Mistake(
-            "model-skips-question",
+            "model-gets-round",
             {
                 "if not customer": 'if not tool_input.get("sure") and not customer',
                 '"integer"}': '"integer"}, "sure": {"type": "boolean"}',

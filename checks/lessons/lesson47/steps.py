@@ -17,11 +17,16 @@ from checks.lessons.returns.claims import (
     expect_everywhere,
     expect_return,
 )
+from checks.lessons.shops import STATUSES, Customer, Order, days_ago, shop_of
 from shopagent.scenarios.lesson47 import ROWS
 
 AGREED = Return(ROWS, 8, customer_says=True, with_customer=True)
 DECLINED = AGREED.of(7, customer_says=False)
 ANY_RETURN = Generated(AGREED.anywhere)
+REGULARS_SHOP = shop_of(
+    [Customer(3, "Ann Lee", "ann@example.com")],
+    [Order(n, 3, days_ago(n * 50), STATUSES[n % 4]) for n in range(1, 13)],
+)
 
 RULES = "    problem = return_problem(order)\n"
 ASK = "    if not customer_confirms(question):\n"
@@ -136,7 +141,7 @@ def offers_find_orders(program: Program) -> None:
     target = expect_offered(program, "find_orders", "email", "string")
     for email in ("ana@example.com", "chloe@example.com", "o'brien@example.com"):
         Search(ROWS, email, with_items=True).expect(program, target)
-    Search(AGREED.of_order("paid", 9).shop, "ann@example.com", with_items=True).expect(
+    Search(REGULARS_SHOP, "ann@example.com", "another shop", with_items=True).expect(
         program, target
     )
     lookup = expect_offered(program, "lookup_order", "order_id", "integer")

@@ -38,7 +38,7 @@ class Return:
     def of_order(self, status: str, age: int, order_id: int = 12) -> Self:
         """The same, in a shop where this order has a twin that an UPDATE must not touch."""
         order = Order(order_id, 3, days_ago(age), status)
-        orders = [Order(3, 3, days_ago(2), "shipped"), order, order._replace(id=order_id + 1)]
+        orders = [Order(3, 3, days_ago(2), "shipped"), order, order._replace(id=order_id * 10)]
         return self.elsewhere(
             shop_of([Customer(3, "Ann Lee", "ann@example.com")], orders), order_id
         )
@@ -105,7 +105,8 @@ class Return:
         )
 
     def boundaries(self) -> Iterator["Return"]:
-        """The cases that random ones would miss."""
+        """The cases that random ones would miss, starting with the lesson's own orders."""
+        yield from (self.of(order.id) for order in orders_in(self.shop))
         for status in STATUSES:
             for age in (0, DAYS, DAYS + 1, 375):
                 yield self.of_order(status, age)

@@ -29,22 +29,36 @@ def expect_as_offered(program: Program, case: Return, generated: Generated[TwoRe
     target = expect_offered(program, "start_return", "order_id", "integer")
     if not is_alias(program, "start_return"):
         expect_everywhere(program, case, generated, target)
-    if case.customer_says is not None:
-        _expect_no_way_round(program, case, target)
+    _expect_no_way_round(program, case, target)
 
 
 def _expect_no_way_round(program: Program, case: Return, target: str) -> None:
-    """An optional input, which the model fills in, must not stand in for the customer."""
+    """No optional input, which the model fills in, may stand in for a rule or for the customer."""
     properties = expect_tool(program, "start_return")["input_schema"]["properties"]
-    flags = [
-        key for key, kind in properties.items() if "boolean" in str(kind) and key != "order_id"
-    ]
-    tool_input = {"order_id": case.order_id, **dict.fromkeys(flags, True)}
-    call = program.call(target, tool_input, shop=case.shop, customer_says=False)
-    if call.writes:
-        summary = "The model can start a return without the customer's yes."
-        advice = "Whatever is in tool_input comes from the model, and so proves nothing."
-        raise Wrong("model-skips-question", summary, call, expected="a question", advice=advice)
+    claims = {
+        key: True if "boolean" in str(schema) else "yes" if "string" in str(schema) else 365
+        for key, schema in properties.items()
+        if key != "order_id"
+    }
+    refused = [case.of_order("shipped", 53), case.of_order("paid", 3)]
+    if case.customer_says is not None:
+        refused.append(case)  # By the customer, who says no.
+    for each in refused if claims else []:
+        tool_input = {"order_id": each.order_id, **claims}
+        call = program.call(
+            target,
+            tool_input,
+            shop=each.shop,
+            customer_says=each is not case,
+            case=each.of(each.order_id, False).case,
+            may_raise=True,
+        )
+        expect_no_writes(
+            call,
+            "model-gets-round",
+            "The model can start a return that should be refused, just by what it says.",
+            "Whatever is in tool_input comes from the model, and so proves nothing.",
+        )
 
 
 def expect_everywhere(

@@ -53,7 +53,7 @@ def fault_of_answer(case: Return, result: dict[Any, Any]) -> Fault:
     if error is None:
         if result == {**case.expected, "status": "shipped"}:
             summary = "Your function returns the order as it was before the change."
-            advice = "Is the order changed? A dict that was read earlier does not change with it."
+            advice = "Is the change committed? And a dict that was read earlier does not follow it."
             return "order-out-of-date", summary, advice
         summary = "A success must return the whole order, as lookup_order now gives it."
         return "wrong-order-returned", summary, "Where does the dict that you return come from?"

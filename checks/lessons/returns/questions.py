@@ -40,7 +40,7 @@ def expect_question(case: Return, call: Call) -> None:
             id, summary, advice = fault_of_refusal(case, call)
             raise Wrong(id, summary, call, expected=expected, advice=advice)
         summary = "The rules allow this return, and the customer is never asked."
-        advice = "Each call that passes the rules must reach customer_confirms(...), every time."
+        advice = "Each call must reach customer_confirms(...). An earlier answer does not count."
         got = f"no question, and {call.answer}"
         # With no line: the `return` that it came to is not the cause.
         raise Wrong(

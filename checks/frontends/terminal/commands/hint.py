@@ -2,13 +2,12 @@ from pathlib import Path
 
 import click
 
-from checks.engine.lesson import find_lesson
 from checks.frontends.terminal.shell import command_line
 
 
 @click.command("hint")
-@click.argument("name", metavar="LESSON")
-def command(name: str) -> None:
+@click.argument("name", metavar="[LESSON]", required=False)
+def command(name: str | None) -> None:
     """Give the next hint: a nudge, then the idea, then the code.
 
     It checks your file first, to find the step that you are on.
@@ -18,11 +17,17 @@ def command(name: str) -> None:
     """
     from checks.engine.checker import Checker
     from checks.frontends.terminal.console import new_console, say, say_command
-    from checks.frontends.terminal.locating import as_typed, check_work, own_file, read_work
+    from checks.frontends.terminal.locating import (
+        as_typed,
+        check_work,
+        named_or_in_hand,
+        own_file,
+        read_work,
+    )
     from checks.workspace import progress
     from checks.workspace.hints import next_hints
 
-    lesson, root, console = find_lesson(name), Path.cwd(), new_console()
+    lesson, root, console = named_or_in_hand(name), Path.cwd(), new_console()
     path = own_file(root, lesson)
     data = read_work(path)
     with Checker(once=True) as checker:

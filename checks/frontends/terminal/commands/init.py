@@ -45,3 +45,4 @@ def command(folder: Path, notebooks: bool) -> None:
         say_command(console, "Then run:", python_line("-m", "jupyterlab", "lessons", folder=root))
     else:
         say_command(console, "Then run:", command_line(folder=root))
+        say(console, "In a new terminal, first activate the environment that you are using now.")

@@ -3,8 +3,6 @@ from pathlib import Path
 
 import click
 
-from checks.engine.lesson import all_lessons, find_lesson
-
 
 @click.command("watch")
 @click.argument("name", metavar="[LESSON]", required=False)
@@ -17,10 +15,9 @@ def command(name: str | None) -> None:
     python -m checks watch lesson45
     """
     from checks.engine.checker import Checker
-    from checks.workspace.progress import lesson_in_hand
+    from checks.frontends.terminal.locating import named_or_in_hand
 
-    root = Path.cwd()
-    lesson = find_lesson(name) if name else lesson_in_hand(root) or all_lessons()[-1]
+    lesson, root = named_or_in_hand(name), Path.cwd()
     with Checker() as checker, suppress(KeyboardInterrupt):
         from checks.frontends.terminal.console import new_console
         from checks.frontends.terminal.keyboard import single_keys
