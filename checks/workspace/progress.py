@@ -50,6 +50,11 @@ def record(root: Path, lesson: Lesson, verdict: Verdict) -> None:
         save(root, lesson, new)
 
 
+def is_passed(root: Path, lesson: Lesson, verdict: Verdict | None) -> bool:
+    """The verdict in hand counts too, since the workspace may not let it be stored."""
+    return bool(verdict and verdict.passed) or load(root, lesson).has_passed
+
+
 def lesson_in_hand(root: Path) -> Lesson | None:
     """The first lesson that is begun but not passed, or else the one that follows the last pass."""
     course = [(lesson, load(root, lesson)) for lesson in all_lessons()]

@@ -105,8 +105,7 @@ class Watch:
 
     @property
     def following(self) -> Lesson | None:
-        has_passed = progress.load(self.root, self.lesson).has_passed
-        is_passed = has_passed or bool(self.verdict and self.verdict.passed)
+        is_passed = progress.is_passed(self.root, self.lesson, self.verdict)
         return lesson_after(self.lesson) if is_passed else None
 
     def offer_keys(self) -> None:

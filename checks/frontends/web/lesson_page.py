@@ -138,6 +138,5 @@ class LessonPage:
 
     def _offer_solution(self) -> None:
         """Until a pass, the browser is not even sent it."""
-        has_passed = progress.load(self.course.root, self.lesson).has_passed
-        has_passed = has_passed or bool(self.verdict and self.verdict.passed)
-        self._solution.content = views.guide.solution(self.lesson.solution if has_passed else None)
+        is_passed = progress.is_passed(self.course.root, self.lesson, self.verdict)
+        self._solution.content = views.guide.solution(self.lesson.solution if is_passed else None)
